@@ -58,6 +58,11 @@ PAGES = {
     "match": ["match [1, 2]:\n case [a, *b]: pass", "print(a, b)"],
     "a star": ["from math import *", "from string import *", "print(floor(pi), digits)"],
     "a generator": ["g = (i for i in range(5))", "print(next(g))", "print(list(g))"],
+    "a zip": ["z = zip([1, 2], [3, 4])", "a = list(z)", "print(list(z))"],
+    "a cached function": ["from functools import cache\n@cache\ndef f(n): return n", "print(f(1))"],
+    "a class's count": ["class A: n = 0", "A.n += 1\nprint(A.n)"],
+    "a list as a default": ["def f(seen=[]): return seen.append(1) or seen", "print(f())"],
+    "a function's count": ["def f(): pass\nf.n = 0", "f.n += 1\nprint(f.n)"],
     "a closure": [
         "def counter():\n n = [0]\n def up():\n  n[0] += 1\n  return n[0]\n return up",
         "up = counter()",

@@ -56,6 +56,17 @@ def test_a_slow_page_is_shown_whole_from_its_record(site, serve):
         assert "would fail" in server.showing("<samp>price 3 stock 9")
 
 
+def test_code_that_is_saved_during_one_run_after_another_is_not_missed(site, serve, eventually):
+    site.edit("docs/index.md", 'os.path.exists("slow")', 'os.path.exists(f"slow{shop.price()}")')
+    gates = [site.write(f"slow{price}", "") for price in (3, 4)]
+    with serve(site.root) as server:
+        for runs, gate in enumerate(gates, 1):
+            eventually(lambda runs=runs: len(site.read("runs")) == runs)
+            site.edit("src/shop.py", f"{runs + 2}", f"{runs + 3}")
+            gate.unlink()
+        server.showing("<samp>price 5")
+
+
 def test_a_page_whose_download_is_absent(site, serve):
     site.edit("src/shop.py", "return 3", "raise Absent('run fetch')")
     with serve(site.root) as server:

@@ -37,11 +37,10 @@ def take(namespace: dict[str, Any]) -> Snapshot | None:
                 memory = base if (base := getattr(value, "base", None)) is not None else value
                 if memories.setdefault(id(memory), value) is not value:
                     raise pickle.PicklingError("copies of two views would not share their numbers")
+            if getattr(value, "__module__", None) == "__main__" and not _is_stateless(value):
+                raise pickle.PicklingError("what the page defined may hold state of its own")
             if value is _shared or not isinstance(value, ModuleType | type | FunctionType):
                 return NotImplemented
-            is_the_pages = isinstance(value, FunctionType) and value.__globals__ is namespace
-            if is_the_pages and getattr(value, "__closure__", None):
-                raise pickle.PicklingError("a closure may hold state of its own")
             shared.append(value)
             return _shared, (len(shared) - 1,)
 
@@ -53,6 +52,14 @@ def take(namespace: dict[str, Any]) -> Snapshot | None:
     except Exception:  # Any class may refuse, with an error of its choosing.
         return None
     return snapshot
+
+
+def _is_stateless(definition: object) -> bool:
+    """A class has attributes, a wrapper may have a cache, and a default may be a list."""
+    if not isinstance(definition, FunctionType) or definition.__closure__ or vars(definition):
+        return False
+    defaults = [*(definition.__defaults__ or ()), *(definition.__kwdefaults__ or {}).values()]
+    return all(isinstance(default, str | float | int | None) for default in defaults)
 
 
 def _shared(index: int) -> object:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 # Any use of what these return moves it on, as a draw does a random generator.
 _STREAMS = {"default_rng", "Generator", "RandomState", "Random", "iter", "count", "cycle"}
+_LAZY = {"zip", "map", "filter", "enumerate", "reversed"}  # Streams too, unless a loop takes them.
 # Methods that change their object, and whose result is often used as well.
 _CHANGING = {"pop", "popitem", "popleft", "setdefault", "add", "advance", "send", "read"}
 _KEEPING = {"append", "extend", "insert", "add", "update"}  # Their object keeps their argument.
@@ -35,9 +36,9 @@ class Statement:
     aliases: dict[str, set[str]] = field(default_factory=dict)  # After `b = a[0]`, b is part of a.
 
 
-def read_statements(code: str, filename: str = "<block>") -> list[Statement]:
+def read_statements(code: str) -> list[Statement]:
     statements = []
-    for node in _one_import_each(ast.parse(code, filename).body):
+    for node in _one_import_each(ast.parse(code).body):
         statements.append(statement := Statement(node))
         _Reader(statement).visit(node)
         _follow_aliases(statement)
@@ -126,7 +127,7 @@ class _Reader(ast.NodeVisitor):
     def visit_For(self, node: ast.For | ast.While) -> None:
         before = set(self.names.binds)
         if isinstance(node, ast.For):
-            self._assign([node.target], node.iter)
+            self._assign([node.target], node.iter, streams=_STREAMS)
         else:
             self.visit(node.test)
         self.visit_all(node.body, node.orelse)
@@ -219,13 +220,15 @@ class _Reader(ast.NodeVisitor):
 
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
 
-    def _assign(self, targets: list[ast.expr], value: ast.expr) -> None:
+    def _assign(
+        self, targets: list[ast.expr], value: ast.expr, streams: set[str] = _STREAMS | _LAZY
+    ) -> None:
         if isinstance(value, ast.Tuple) and isinstance(targets[0], ast.Tuple):
             pairs = list(zip(targets[0].elts, value.elts, strict=False))
         else:
             pairs = [(target, value) for target in targets]
         for target, part in pairs:
-            is_call = isinstance(part, ast.Call) and _callee(part) in _STREAMS
+            is_call = isinstance(part, ast.Call) and _callee(part) in streams
             for name in _roots(target):
                 self.statement.aliases.setdefault(name, set()).update(_roots(part))
                 if is_call or isinstance(part, ast.GeneratorExp):

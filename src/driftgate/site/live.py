@@ -119,7 +119,8 @@ class LiveRuns:
         }
         now = time.time_ns()
         for path, taken in stamps.items():
-            if taken and attempt.started < taken[0] <= now and not attempt.is_retry:
+            is_its_own = attempt.is_retry and not path.endswith(".py")  # No page rewrites code.
+            if taken and attempt.started < taken[0] <= now and not is_its_own:
                 stamps[path] = UNSURE  # Saved while the page ran, which may have read the old text.
         attempt.stamps = stamps
 

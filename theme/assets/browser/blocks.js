@@ -75,9 +75,11 @@
     }
 
     ageLaterResults() {
-      for (const later of blocks.filter((block) => block.number > this.number)) {
-        if (["ran", "failed"].includes(later.unit.dataset.state)) later.say("edited", "Code above has changed since this ran.");
-      }
+      for (const later of blocks.filter((block) => block.number > this.number)) later.age();
+    }
+
+    age() {
+      if (["ran", "failed"].includes(this.unit.dataset.state)) this.say("edited", "Code above has changed since this ran.");
     }
 
     say(state, message) {
@@ -124,6 +126,7 @@
       this.resetButton.hidden = false;
       this.report({ text: printed.trimEnd(), tables: [], ...result }, sent);
       if (sent[this.number] !== codes[this.number]) this.markEdited("Edited.");
+      else if (codes.slice(0, this.number).some((code, number) => code !== sent[number])) this.age();
     }
 
     report({ text, tables, error, failed, stopped, broken }, sent) {
