@@ -17,7 +17,6 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import matplotlib.pyplot as plt
-from threadpoolctl import threadpool_limits
 
 from driftgate import yields
 from driftgate.running import charts
@@ -66,7 +65,6 @@ def _settle_in(folder: Path, job: dict[str, Any]) -> None:
     inherited = filter(None, [os.environ.get("PYTHONPATH")])
     os.environ.update(TMPDIR=str(scratch), PYTHONPATH=os.pathsep.join([*job["paths"], *inherited]))
     os.environ.update(job["environment"])
-    threadpool_limits(job["threads"])
 
 
 class PageProcess:

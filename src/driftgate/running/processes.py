@@ -33,6 +33,8 @@ ENVIRONMENT = {
     "COLUMNS": "80",
     "NO_COLOR": "1",
 }
+# Set before NumPy loads. Lowering the number later leaves a spare thread spinning in each page.
+THREADS = [f"{library}_NUM_THREADS" for library in ("OPENBLAS", "BLIS", "MKL", "OMP")]
 
 
 def kill_descendants(process: psutil.Process) -> None:
@@ -58,13 +60,13 @@ def _installed() -> int:
 class Host:
     """The gate's handle on one process of `driftgate.running.host`."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int) -> None:
         self._installed = _installed()
         mode = "fork" if CAN_FORK else "once"
         self._process = psutil.Popen(
             [sys.executable, "-P", "-m", "driftgate.running.host", mode, str(os.getpid())],
             stdin=subprocess.PIPE,
-            env=os.environ | ENVIRONMENT,
+            env=os.environ | ENVIRONMENT | dict.fromkeys(THREADS, str(threads)),
             start_new_session=True,
         )
 

@@ -81,7 +81,7 @@ class Runner:
             while not (host := self._idle.get_nowait()).is_usable:
                 host.close()
         except Empty:
-            return Host()
+            return Host(self._threads_each)
         return host
 
     def _job(self, page: Page) -> dict[str, Any]:
@@ -94,7 +94,6 @@ class Runner:
             "chart_style": settings.chart_style and str(settings.root / settings.chart_style),
             "environment": dict(settings.environment),
             "unavailable": settings.unavailable,
-            "threads": self._threads_each,
         }
 
 
