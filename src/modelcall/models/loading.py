@@ -9,6 +9,7 @@ from modelcall.counts import as_count
 from modelcall.hub import optional_file
 from modelcall.models.checkpoint import Checkpoint, Json, read_settings, require
 from modelcall.models.forward import Layer, Shape, Weights
+from modelcall.models.memory import keep_freed_memory
 from modelcall.models.transformer import Transformer
 from modelcall.tokens import Tokenizer, load_tokenizer
 from modelcall.tokens.pretrained import UnsupportedTokenizerError
@@ -84,6 +85,7 @@ def load_model(name: str | Path) -> PublishedModel:
     require(name, {"model_type": None} | config, SUPPORTED)
     shape = _shape(name, config)
     weights = _weights(Checkpoint(name), shape, tied=config.get("tie_word_embeddings", False))
+    keep_freed_memory()
     generation = read_settings(name, "generation_config.json", optional=True)
     ends = (config | generation).get("eos_token_id")
     end_tokens = ends if isinstance(ends, list) else [] if ends is None else [ends]
