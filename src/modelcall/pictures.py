@@ -9,6 +9,7 @@ from matplotlib.patches import Rectangle
 
 from modelcall.arrays import Array
 from modelcall.rates import Rate
+from modelcall.tokens import show_spaces
 
 CHARACTER_INCHES = 0.088  # The width of one monospaced character at the book's font size.
 ROW_INCHES = 0.36
@@ -30,7 +31,7 @@ def draw_pieces(
     """Draw each piece in a box, with its spaces as dots. Return the boxes' centres."""
     centres = []
     for index, piece in enumerate(pieces):
-        label = piece.replace(" ", "·").replace("\n", r"\n")
+        label = show_spaces(piece)
         width = len(label) + PADDING
         colour = colours[index % len(colours)]
         axes.add_patch(Rectangle((x, y - 0.36), width, 0.72, facecolor=colour, alpha=0.3))
@@ -61,7 +62,7 @@ def draw_wrapped(pieces: Sequence[str], colours: Sequence[str]) -> None:
     room = plt.rcParams["figure.figsize"][0] / CHARACTER_INCHES
     places, x, y = [], 0.0, 0
     for piece in pieces:
-        width = len(piece.replace("\n", r"\n")) + PADDING + 0.25
+        width = len(show_spaces(piece)) + PADDING + 0.25
         if x + width > room:
             x, y = 0, y + 1
         places.append((x, y))

@@ -2,8 +2,3 @@
 
 Each `show_` function hands its page JSON, and most add a table for a reader who has no scripts.
 """
-
-
-def label(piece: str) -> str:
-    """Spell a token so that its spaces can be seen."""
-    return piece.replace(" ", "·").replace("\n", r"\n").replace("\t", r"\t")

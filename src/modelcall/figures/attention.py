@@ -4,7 +4,7 @@ import numpy as np
 
 from driftgate import data
 from modelcall.arrays import Array
-from modelcall.figures import label
+from modelcall.tokens import show_spaces
 
 
 def show_attention(maps: Array, pieces: list[str], start: tuple[int, int, int, int]) -> None:
@@ -12,5 +12,6 @@ def show_attention(maps: Array, pieces: list[str], start: tuple[int, int, int, i
     rows, columns = np.tril_indices(len(pieces))  # The rest is hidden by the causal mask.
     triangles = maps[:, :, rows, columns].astype(float).round(5)
     data(
-        "figure-attention", {"tokens": list(map(label, pieces)), "start": start, "maps": triangles}
+        "figure-attention",
+        {"tokens": list(map(show_spaces, pieces)), "start": start, "maps": triangles},
     )

@@ -4,8 +4,7 @@ from dataclasses import asdict, dataclass
 from itertools import pairwise
 
 from driftgate import data, table
-from modelcall.figures import label
-from modelcall.tokens import Tokenizer
+from modelcall.tokens import Tokenizer, show_spaces
 from modelcall.tokens.splitting import split_text
 from modelcall.tokens.tokenizer import utf8
 from modelcall.tokens.words import Word, merge
@@ -50,4 +49,4 @@ def show_merges(tokenizer: Tokenizer, text: str) -> None:
 
 def _labels(chunks: list[Word]) -> list[str]:
     pieces = (piece.encode("latin-1") for chunk in chunks for piece in chunk)
-    return [label(piece.decode("utf-8", "backslashreplace")) for piece in pieces]
+    return [show_spaces(piece.decode("utf-8", "backslashreplace")) for piece in pieces]

@@ -3,16 +3,15 @@
 import math
 
 from driftgate import data, table
-from modelcall.figures import label
 from modelcall.replies import Reply, Token
-from modelcall.tokens import Tokenizer
+from modelcall.tokens import Tokenizer, show_spaces
 
 
 def show_rivals(tokenizer: Tokenizer, replies: dict[str, Reply]) -> None:
     """Each reply comes under a few words that say what was asked."""
 
     def spell(token: int) -> str:
-        return label(tokenizer.decode([token]))
+        return show_spaces(tokenizer.decode([token]))
 
     def contest(token: Token) -> dict[str, object]:
         # A sampled token need not be among the likeliest.

@@ -8,9 +8,9 @@ import numpy as np
 
 from driftgate import data, table
 from modelcall.arrays import Array
-from modelcall.figures import label
 from modelcall.generation import Settings
 from modelcall.information import entropy_bits
+from modelcall.tokens import show_spaces
 
 SAVED = files("modelcall.data") / "next_token.npz"  # So that Part I needs no weights.
 TEMPERATURES = [step / 5 for step in range(11)]
@@ -49,7 +49,7 @@ def show_sampling(examples: list[NextToken]) -> None:
         "Top-p 0.9": first.chances(1, top_p=0.9),
         "T = 2, top-p 0.9": first.chances(2, top_p=0.9),
     }
-    names = [*map(label, first.favourites), "all others"]
+    names = [*map(show_spaces, first.favourites), "all others"]
     cells = [[f"{x:.1%}" for x in _bars(first, p)] for p in columns.values()]
     table([f"{first.text}…", *columns], zip(names, *cells, strict=True))
 
@@ -61,7 +61,7 @@ def _outcomes(example: NextToken) -> dict[str, object]:
         kept.append(np.count_nonzero(p))
         entropy.append(round(entropy_bits(p), 1))
         bars.append([round(x, 3) for x in _bars(example, p)])
-    about = {"text": example.text, "tokens": [label(token) for token in example.favourites]}
+    about = {"text": example.text, "tokens": [show_spaces(token) for token in example.favourites]}
     return about | {"vocabulary": len(example.logits), "kept": kept, "bits": entropy, "bars": bars}
 
 

@@ -8,12 +8,14 @@ Read the modules in this order:
 - `chain`, `merging` and `training`: the same answers as `words` gives, in near-linear time.
 - `pretrained`: a real model's vocabulary, loaded into the same tokenizer.
 
-Three more stand to one side. `whole_words` makes each word a token, for chapter 3. `library` runs
-the kinds of tokenizer that ours cannot, and `counting` measures text with any kind.
+Four more stand to one side. `whole_words` makes each word a token, for chapter 3. `library` runs
+the kinds of tokenizer that ours cannot, `counting` measures text with any kind, and `showing`
+makes a token's spaces visible.
 """
 
 from modelcall.tokens.pretrained import load_tokenizer
+from modelcall.tokens.showing import show_spaces
 from modelcall.tokens.tokenizer import Tokenizer
 from modelcall.tokens.training import train_bpe
 
-__all__ = ["Tokenizer", "load_tokenizer", "train_bpe"]
+__all__ = ["Tokenizer", "load_tokenizer", "show_spaces", "train_bpe"]

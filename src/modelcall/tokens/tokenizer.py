@@ -20,6 +20,7 @@ class Tokenizer:
         merges: Sequence[tuple[bytes, bytes]],
         single_digits: bool = False,
         special: dict[str, int] | None = None,
+        as_trained: bool = False,
     ) -> None:
         self.vocabulary = list(vocabulary)  # A token's id is its place in this list.
         self.merges = list(merges)
@@ -31,6 +32,9 @@ class Tokenizer:
             (id_of[left], id_of[right]): (rank, id_of[left + right])
             for rank, (left, right) in enumerate(merges)
         }
+        # Training made each token by these very merges, so a chunk that spells one needs no work.
+        # That may not hold of merges that have been edited since.
+        self._whole = id_of if as_trained else {}
         self._remembered: dict[str, list[int]] = {}
 
     def __len__(self) -> int:
@@ -48,7 +52,7 @@ class Tokenizer:
         return self.encode(text)
 
     def decode(self, ids: Iterable[int], errors: str = "replace") -> str:
-        """Join the tokens' bytes and read them as UTF-8. Half a character becomes U+FFFD."""
+        """Read the tokens' joined bytes as UTF-8. Half a character becomes U+FFFD."""
         return b"".join(map(self.piece, ids)).decode("utf-8", errors)
 
     def stream(self, ids: Iterable[int]) -> Iterator[str]:
@@ -70,7 +74,8 @@ class Tokenizer:
         return [self.decode([token], "backslashreplace") for token in self.encode(text)]
 
     def _encode_chunk(self, chunk: str) -> list[int]:
-        ids = apply_merges(self._spell(chunk), self._merges)
+        whole = self._whole.get(utf8(chunk))
+        ids = apply_merges(self._spell(chunk), self._merges) if whole is None else [whole]
         if len(self._remembered) >= MOST_REMEMBERED:
             self._remembered.clear()
         if len(chunk) <= LONGEST_REMEMBERED:

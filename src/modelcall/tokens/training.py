@@ -33,7 +33,7 @@ def train_bpe(text: str, merges: int) -> Tokenizer:
         left, right = vocabulary[best[0]], vocabulary[best[1]]
         vocabulary.append(left + right)
         learned.append((left, right))
-    return Tokenizer(vocabulary, learned)
+    return Tokenizer(vocabulary, learned, as_trained=True)
 
 
 class PairIndex:

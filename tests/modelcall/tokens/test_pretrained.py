@@ -41,6 +41,13 @@ def test_ids_equal_the_reference(both, text):
             ours.encode(text)
 
 
+def test_a_word_that_spells_a_token_is_that_token_to_the_reference_too(both):
+    ours, reference = both
+    words = [piece.decode("utf-8", "ignore") for piece in ours.vocabulary]
+    expected = [encoding.ids for encoding in reference.encode_batch(words)]
+    assert list(map(ours.encode, words)) == expected
+
+
 def test_every_code_point_is_split_as_the_reference_splits_it(both):
     ours, reference = both
     # Planes 4 to 13 are empty, and 15 and 16 are private, so a sample of those is enough.
@@ -104,6 +111,12 @@ def test_a_folder_saved_by_the_reference(tmp_path, spec):
     reference = tokenizers.Tokenizer.from_str(json.dumps(spec))
     text = "Łódź is low"
     assert load_tokenizer(saved(tmp_path, spec)).encode(text) == reference.encode(text).ids
+
+
+def test_a_token_whose_merge_was_removed_is_not_given(tmp_path, spec):
+    del spec["model"]["merges"][-1]
+    reference = tokenizers.Tokenizer.from_str(json.dumps(spec))
+    assert load_tokenizer(saved(tmp_path, spec)).encode("Łódź") == reference.encode("Łódź").ids
 
 
 @pytest.mark.parametrize(

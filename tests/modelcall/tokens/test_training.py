@@ -31,6 +31,14 @@ def test_the_fast_code_agrees_with_the_plain_loop(text, word):
     assert tuple(map(tokenizer.piece, tokenizer.encode(word))) == pieces
 
 
+@given(st.text("aaab ", max_size=200))
+def test_the_merges_make_each_token_that_training_made(text):
+    tokenizer = train_bpe(text, 40)
+    for piece in tokenizer.vocabulary:
+        [token] = merging.apply_merges(list(piece), tokenizer._merges)
+        assert token == tokenizer.vocabulary.index(piece)
+
+
 def test_it_agrees_on_the_notes_too():
     assert train_bpe(load_notes(), 150).merges == plain_merges(load_notes(), 150)
 
