@@ -3,16 +3,15 @@ import signal
 import subprocess
 import sys
 import time
-import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
-from modelcall import hub
+from modelcall import cli, hub
 from modelcall.hub import catalogue
-from modelcall.loopback import free_port
+from modelcall.loopback import free_port, try_reading
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # Tests read the cache that `modelcall download` fills.
 
@@ -38,6 +37,20 @@ def all_downloads(downloaded):
     for name, wanted in catalogue.DOWNLOADS.items():
         for filename in wanted.files:
             downloaded(name, filename)
+
+
+@pytest.fixture
+def modelcall(monkeypatch, capsys, tmp_path):
+    """Run the command in this process, and return its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["modelcall", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        return ended.value.code or 0, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(scope="session")
@@ -67,15 +80,13 @@ def serve(eventually, hear_interrupts):
     @contextmanager
     def serve(root, **environment):
         place = f"127.0.0.1:{free_port()}"
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
         def showing(text, path="", without="This page is being run again"):
             """Wait until a page holds a text, and return the page."""
 
             def look():
-                with suppress(OSError):
-                    html = opener.open(f"http://{place}/{path}", timeout=30).read().decode()
-                    return text in html and without not in html and html
+                html = try_reading(f"http://{place}/{path}")
+                return text in html and without not in html and html
 
             return eventually(look)
 

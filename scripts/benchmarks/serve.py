@@ -5,16 +5,15 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from statistics import median
 
 from benchmarks.sites import gated_site, markdown_exec_site
 from benchmarks.timing import row, seconds
-from modelcall.loopback import free_port
+from modelcall.loopback import free_port, try_reading
 
 ROUNDS = 7
 EDITS = {"prose": ("Prose {}.", "Prose {}.", 5), "code": ('"Code", {})', ">Code {}", 2)}
@@ -24,16 +23,14 @@ EDITS = {"prose": ("Prose {}.", "Prose {}.", 5), "code": ('"Code", {})', ">Code 
 def served(site: Path) -> Iterator[Callable[[str, str], float]]:
     """Yield a function that makes one edit, and times it."""
     address = f"127.0.0.1:{free_port()}"
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     page, versions = site / "docs/page0.md", {spelled: count() for spelled, _, _ in EDITS.values()}
 
     def wait_for(text: str, number: int = 0) -> None:
         deadline = time.monotonic() + 300
         while time.monotonic() < deadline:
-            with suppress(OSError):
-                html = opener.open(f"http://{address}/page{number}/").read().decode()
-                if text in html and "being run again" not in html:
-                    return
+            html = try_reading(f"http://{address}/page{number}/")
+            if text in html and "being run again" not in html:
+                return
             time.sleep(0.02)
         raise TimeoutError(f"the page never showed {text}")
 

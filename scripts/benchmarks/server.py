@@ -8,10 +8,10 @@ from typing import Any
 
 from benchmarks.timing import race, row
 from modelcall.calls import connect, connect_openai
-from modelcall.experiments.ollama import throwaway_ollama
 from modelcall.generation import Settings, generate
 from modelcall.hub.catalogue import SMOLLM2, SMOLLM2_LARGER
 from modelcall.notes import load_notes
+from modelcall.ollama import throwaway_ollama
 from modelcall.server import create_app, served_model
 from modelcall.server.listening import listen
 

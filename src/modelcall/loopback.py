@@ -1,8 +1,9 @@
 """Short-lived servers that only this machine can reach, for pages, tests and benchmarks."""
 
 import socket
+import urllib.request
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -15,6 +16,14 @@ class QuietFiles(SimpleHTTPRequestHandler):
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
+
+
+def try_reading(request: str | urllib.request.Request) -> str:
+    """Return what a server that we started sends, or nothing if it is not answering yet."""
+    without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with suppress(OSError), without_proxy.open(request, timeout=30) as response:
+        return str(response.read().decode())
+    return ""
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from modelcall.hub import model_file
-from modelcall.hub.catalogue import DOWNLOADS, SMOLLM2_LARGER
+from modelcall.hub.catalogue import DOWNLOADS, OLLAMA_MODEL, SMOLLM2_LARGER
 from modelcall.loopback import free_port
 
 SECONDS_TO_START = 60
@@ -29,7 +29,7 @@ PARAMETER stop <|im_end|>
 
 @contextmanager
 def throwaway_ollama(
-    name: str = "smollm2:360m", weights: str = SMOLLM2_LARGER, **parameters: int
+    name: str = OLLAMA_MODEL, weights: str = SMOLLM2_LARGER, **parameters: int
 ) -> Iterator[str]:
     """Start the `ollama` on PATH, on a free loopback port, and yield its address.
 

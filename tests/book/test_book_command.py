@@ -1,13 +1,11 @@
 """`modelcall book`, from the checkout. tests/package tries it from an installed wheel."""
 
 import socket
-import sys
 
 import pytest
 
 from driftgate.reading.page import Block, read_page
 from driftgate.settings import find_site
-from modelcall import cli
 
 
 @pytest.fixture(scope="module")
@@ -40,37 +38,26 @@ def test_with_no_downloads_every_page_is_served_whole(copy_book, serve, assert_w
         assert "modelcall download" in server.showing("It was not run again", "models/transformer/")
 
 
-@pytest.fixture
-def book(monkeypatch, capsys):
-    def run(*options):
-        monkeypatch.setattr(sys, "argv", ["modelcall", "book", *map(str, options)])
-        with pytest.raises(SystemExit) as exit:
-            cli.main()
-        return exit.value.code or 0, capsys.readouterr().err
-
-    return run
-
-
 @pytest.mark.parametrize("out", [".", "index.html"])
-def test_a_place_that_holds_other_things_is_left_alone(book, tmp_path, out):
+def test_a_place_that_holds_other_things_is_left_alone(modelcall, tmp_path, out):
     (tmp_path / "index.html").write_text("mine")
-    status, errors = book("--out", tmp_path / out)
+    status, _, errors = modelcall("book", "--out", tmp_path / out)
     assert (status, len(errors.splitlines())) == (1, 1)
     assert "name a new or empty folder" in errors
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
 
 
-def test_writing_again_mends_the_pages_and_keeps_what_was_added(book, site, tmp_path):
+def test_writing_again_mends_the_pages_and_keeps_what_was_added(modelcall, site, tmp_path):
     (tmp_path / ".modelcall-book").write_bytes((site.folder / ".modelcall-book").read_bytes())
     for name in ("index.html", "CNAME"):
         (tmp_path / name).write_text("earlier")
-    assert book("--out", tmp_path)[0] == 0
+    assert modelcall("book", "--out", tmp_path)[0] == 0
     assert "<h1" in (tmp_path / "index.html").read_text("utf-8")
     assert (tmp_path / "CNAME").read_text() == "earlier"
 
 
-def test_a_port_in_use_is_one_line(book):
+def test_a_port_in_use_is_one_line(modelcall):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        status, errors = book("--port", taken.getsockname()[1])
+        status, _, errors = modelcall("book", "--port", taken.getsockname()[1])
     assert (status, len(errors.splitlines())) == (1, 1)
     assert "choose another with --port" in errors

@@ -111,6 +111,7 @@ def test_a_refused_download_is_one_line(server, tmp_path):
     assert result.returncode == 1
     assert len(result.stderr.splitlines()) == 1
     assert catalogue.GPT2 in result.stderr
+    assert "HTTP 403" in result.stderr
 
 
 def test_a_wrong_call_is_one_line(server, tmp_path):

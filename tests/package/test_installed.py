@@ -10,7 +10,7 @@ import subprocess
 import sys
 import urllib.request
 import venv
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -18,7 +18,7 @@ from typer.main import get_group
 
 from modelcall.cli import app
 from modelcall.hub.catalogue import SMOLLM2
-from modelcall.loopback import free_port
+from modelcall.loopback import free_port, try_reading
 
 NAME = "inside-a-model-call"
 # Each command that ends by itself, with arguments and something that it must then print.
@@ -104,7 +104,6 @@ def pages(pytestconfig):
 def serving(installed, command, eventually, folder, **environment):
     """Yield a function that waits until a path gives a text."""
     port = free_port()
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def showing(path, text, data=None):
         headers = {"Content-Type": "application/json", "anthropic-version": "2023-06-01"}
@@ -112,9 +111,8 @@ def serving(installed, command, eventually, folder, **environment):
 
         def look():
             assert process.poll() is None
-            with suppress(OSError):
-                body = opener.open(request, timeout=30).read().decode()
-                return text in body and "being run again" not in body and body
+            body = try_reading(request)
+            return text in body and "being run again" not in body and body
 
         return eventually(look)
 

@@ -68,16 +68,16 @@ def _isolated(model: str, address: str | None, **server: Any) -> dict[str, Any]:
     """Return an SDK's options for a client that takes nothing from the environment."""
     import httpx2
 
+    from modelcall.calls.addresses import checked_address
+
     transport = None
     if address is None:
         from modelcall.server import create_app, served_model
 
         served_model(model)  # A model that is missing should say so now, not as an HTTP error.
         address, transport = "http://localhost", httpx2.WSGITransport(create_app(**server))
-    elif httpx2.URL(address).scheme not in ("http", "https"):
-        raise ValueError(f"an address must start with http:// or https://, unlike {address!r}")
     http = httpx2.Client(transport=transport, trust_env=False, event_hooks={"request": [_strip]})
-    base_url = address.rstrip("/").removesuffix("/v1")
+    base_url = checked_address(address).removesuffix("/v1")
     return {"api_key": NO_KEY, "base_url": base_url, "http_client": http}
 
 

@@ -22,8 +22,13 @@ def openings(messages: Sequence[Turn]) -> list[int]:
     ]
 
 
-def trim(client: Anthropic, messages: Sequence[Turn], budget: int, **request: Any) -> list[Turn]:
-    """Drop the fewest old exchanges that bring the whole request's input within `budget` tokens."""
+def trim(
+    client: Anthropic,
+    messages: Sequence[Turn],
+    budget: int,
+    **request: Any,
+) -> list[Turn]:
+    """Drop the fewest old exchanges that bring the input within `budget` tokens."""
     starts = openings(messages)
     if not starts:
         raise ValueError("the chat has no turn from the user")
@@ -36,8 +41,8 @@ def trim(client: Anthropic, messages: Sequence[Turn], budget: int, **request: An
     # Each count is a call, so search by halving.
     first_fit = bisect_left(starts, True, key=lambda start: size(start) <= budget)
     if first_fit == len(starts):
-        needed = size(starts[-1])
-        raise ValueError(f"the last exchange alone needs {needed} tokens, and {budget} are allowed")
+        reason = f"the last exchange alone needs {size(starts[-1])} tokens"
+        raise ValueError(f"{reason}, and {budget} are allowed")
     return list(messages[starts[first_fit] :])
 
 
@@ -47,7 +52,8 @@ def summarise(client: Anthropic, messages: Sequence[Turn], **request: Any) -> li
     if len(starts) < 2:
         return list(messages)
     # Shown as a transcript, the old turns are something to describe, and not to carry on.
-    transcript = "\n".join(_lines(messages[: starts[-1]]))
+    # Later lines of a turn are indented, so that a tool's result cannot pose as the user.
+    transcript = "\n".join("\n  ".join(said.splitlines()) for said in _said(messages[: starts[-1]]))
     reply = client.messages.create(
         messages=[{"role": "user", "content": f"{SUMMARISE}\n\n{transcript}"}], **request
     )
@@ -56,7 +62,7 @@ def summarise(client: Anthropic, messages: Sequence[Turn], **request: Any) -> li
     return [{"role": "user", "content": f"Our chat so far: {summary}"}, *messages[starts[-1] :]]
 
 
-def _lines(messages: Sequence[Turn]) -> Iterator[str]:
+def _said(messages: Sequence[Turn]) -> Iterator[str]:
     for turn in messages:
         for block in _blocks(turn):
             match block["type"]:
@@ -65,7 +71,7 @@ def _lines(messages: Sequence[Turn]) -> Iterator[str]:
                 case "tool_use":
                     yield f"{turn['role']} called {block['name']}: {block['input']}"
                 case "tool_result":
-                    yield from _lines([{"role": "tool", "content": block.get("content", "")}])
+                    yield from _said([{"role": "tool", "content": block.get("content", "")}])
 
 
 def _blocks(turn: Turn) -> list[dict[str, Any]]:

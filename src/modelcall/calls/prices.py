@@ -40,7 +40,7 @@ def listed_name(model: str) -> str:
 
 @cache
 def _listing(model: str) -> PriceCalculation:
-    moment = datetime.combine(DATE, time(), UTC)
+    moment = datetime.combine(DATE, time(8), UTC)  # DeepSeek has discounts at other hours.
     try:
         return calc_price(Usage(), model, genai_request_timestamp=moment)
     except LookupError:

@@ -12,7 +12,7 @@ _CITED = re.compile(r'"([^"]*)"[\s.,;:]*(?:\[(\d{1,9})\])?')
 # A quotation must not start or end inside a word or a number: "2" is not in "12", "1.2" or "-2".
 _STARTS = r"(?<!\w)(?<!\w[-'])(?!(?<=\d[,/:])\d|(?<=[-.])\d)"
 _ENDS = r"(?!\w|[-']\w|(?<=\d)[.,/:]\d)"
-_TAG = re.compile(r"<(?=\s*/?\s*document)", re.IGNORECASE)
+_TAG = re.compile(r"<(?=\s*+/?\s*+document)", re.IGNORECASE)
 
 
 class Quote(NamedTuple):
@@ -38,8 +38,8 @@ def grounded_prompt(question: str, documents: Sequence[str]) -> str:
 
 
 def is_quoted(quote: str, source: str) -> bool:
-    """Say whether the source has these very words, whatever their case, spacing or quote marks."""
-    words = _plain(quote).rstrip(".,;:")  # A quotation may end with the quoter's punctuation.
+    """Look for these very words, whatever their case, spacing or quote marks."""
+    words = _plain(quote).rstrip(".,;:")  # The last stop may be the quoter's.
     if not any(character.isalnum() for character in words):
         return False
     return re.search(_STARTS + re.escape(words) + _ENDS, _plain(source)) is not None

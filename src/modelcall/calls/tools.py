@@ -38,7 +38,7 @@ def describe(function: Function) -> dict[str, Any]:
 
 
 def dispatch(call: ToolUseBlock, allowed: Sequence[Function]) -> dict[str, Any]:
-    """Run one call, if it names an allowed function and fits its types. Return the result."""
+    """Run one call, if it names an allowed function and fits its types."""
     result = {"type": "tool_result", "tool_use_id": call.id}
     functions = {function.__name__: function for function in allowed}
     try:
@@ -60,19 +60,21 @@ def run_agent(
     first_choice: dict[str, str] | None = None,
     **request: Any,
 ) -> list[Turn]:
-    """Call the model and run its tools until it answers. Return the whole conversation."""
+    """Call the model and run its tools until it answers. Return every turn."""
     turns: list[Any] = list(messages)
     request["tools"] = [describe(function) for function in functions]
     for step in range(as_count(most_steps, "most_steps")):
-        choice: Any = {"tool_choice": first_choice} if first_choice and step == 0 else {}
+        is_forced = first_choice and step == 0
+        choice: Any = {"tool_choice": first_choice} if is_forced else {}
         reply = client.messages.create(messages=turns, **request | choice)
         turns.append({"role": "assistant", "content": reply.content})
         calls = [block for block in reply.content if block.type == "tool_use"]
         if reply.stop_reason in ("end_turn", "stop_sequence") and not calls:
             return turns
-        if reply.stop_reason != "tool_use":  # A call that was cut short must never be run.
+        if reply.stop_reason != "tool_use":  # Never run a call that was cut short.
             raise UnfinishedError(f"the reply stopped at {reply.stop_reason}", turns)
-        turns.append({"role": "user", "content": [dispatch(call, functions) for call in calls]})
+        results = [dispatch(call, functions) for call in calls]
+        turns.append({"role": "user", "content": results})
     raise UnfinishedError(f"there was no answer in {most_steps} steps", turns)
 
 
@@ -90,8 +92,11 @@ def checked_arguments(function: Function, arguments: dict[str, Any]) -> dict[str
 
 def _signature(function: Function) -> TypeAdapter[Any]:
     """Pydantic checks a call by making it, so give it a stand-in that hands the values back."""
+    if not inspect.isroutine(inspect.unwrap(function)):
+        raise ValueError(f"a tool must be a function or a method, unlike {function!r}")
+    is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
     kinds = {parameter.kind.name for parameter in inspect.signature(function).parameters.values()}
-    if inspect.iscoroutinefunction(function) or kinds & {"POSITIONAL_ONLY", "VAR_POSITIONAL"}:
+    if is_async or kinds & {"POSITIONAL_ONLY", "VAR_POSITIONAL"}:
         raise ValueError(f"{function.__name__} must not be async, and must take named arguments")
     stand_in: Any = wraps(function)(lambda **arguments: arguments)
     return TypeAdapter(stand_in)

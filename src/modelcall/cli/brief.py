@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from modelcall.shop.status import Brief
     from modelcall.shop.transport import Server
 
-LOCAL_DEADLINE = 600  # Seconds. NumPy takes minutes to read a full window.
-
 
 def brief(
     stock: Annotated[
@@ -55,7 +53,7 @@ def brief(
     if facts_only:
         result = Brief(Status.FACTS_ONLY)
     else:
-        result = _ask(shop, stock, fixture, server, deadline or LOCAL_DEADLINE)
+        result = _ask(shop, stock, fixture, server, deadline)
     if as_json:
         facts = {"status": result.status, "snapshot": shop.snapshot, "facts": shop.facts()}
         print(json.dumps(facts | {"draft": result.draft, "flags": result.flags}))
@@ -79,7 +77,7 @@ def _source(facts_only: bool, fixture: bool, server: "Server | None") -> str:
 
 
 def _ask(
-    shop: "Shop", stock: Path | None, fixture: bool, server: "Server | None", deadline: float
+    shop: "Shop", stock: Path | None, fixture: bool, server: "Server | None", deadline: float | None
 ) -> "Brief":
     from modelcall.shop import load_shop
     from modelcall.shop.brief import write_brief

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import astuple
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -15,6 +15,13 @@ from modelcall.vendor import vendor_fact
 
 MOST_TURNS = 10_000
 HEADS = ("input", "output", "written", "read", "written_hour")
+
+
+class Tariff(NamedTuple):
+    model: str | None  # As the price list names it.
+    basis: str  # Where the price is from, in words.
+    price_for: Callable[[int], Price]  # By the size of the input.
+    shortest: int  # The least that can be cached.
 
 
 def _tokens(name: str, help: str) -> Any:
@@ -36,12 +43,13 @@ def cost(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Price one call, or a chat of so many turns, with and without caching."""
+    if model == "":  # As from an unset shell variable, which should not mean the default.
+        raise typer.BadParameter("--model is empty")
     if model and price:
         raise typer.BadParameter("give --model or --price, not both")
     if turns and (written or written_hour or read):
-        raise typer.BadParameter("a chat's cache is worked out: leave out --written and --read")
-    model = model or vendor_fact("price").id
-    basis, price_for, shortest = _tariff(model, price)
+        raise typer.BadParameter("--turns cannot go with --written, --written-hour or --read")
+    name, basis, price_for, shortest = _tariff(model or vendor_fact("price").id, price)
     if turns:
         plain = costs.chat_usage(turns, system, fresh, output)
         cached = costs.chat_usage(turns, system, fresh, output, cached=True, shortest=shortest)
@@ -50,12 +58,12 @@ def cost(
         plain = [Usage(cached[0].all_input, output)]
 
     bills: dict[str, Any] = {}
-    for name, usages in {"without_caching": plain, "with_caching": cached}.items():
+    for way, usages in {"without_caching": plain, "with_caching": cached}.items():
         total = sum((costs.cost(u, price_for(u.all_input)) for u in usages), Decimal(0))
         tokens = map(sum, zip(*map(astuple, usages), strict=True))
-        bills[name] = dict(zip(HEADS, tokens, strict=True)) | {"dollars": total}
+        bills[way] = dict(zip(HEADS, tokens, strict=True)) | {"dollars": total}
     if as_json:
-        whole = {"model": None if price else model, "turns": turns or 1, **bills}
+        whole = {"model": name, "turns": turns or 1, **bills}
         print(json.dumps(whole, default=lambda amount: f"{amount.normalize():f}"))
     else:
         print(f"{f'A chat of {turns:,} turns' if turns else 'One call'}, {one_line(basis)}.")
@@ -64,20 +72,19 @@ def cost(
             print("This assumes that a request of any length is cached. Check the model's minimum.")
 
 
-def _tariff(model: str, price: tuple[str, str] | None) -> tuple[str, Callable[[int], Price], int]:
-    """Return the price's source in words, the price by size of input, and the cache's minimum."""
+def _tariff(model: str, price: tuple[str, str] | None) -> Tariff:
     if price:
         try:
             own = Price.usual(*price)
         except ValueError as error:
             raise typer.BadParameter(str(error)) from None
-        return "at your prices and the usual cache rates", lambda _: own, 0
+        return Tariff(None, "at your prices and the usual cache rates", lambda _: own, 0)
     from modelcall.calls.prices import DATE, listed_name, price_of
 
     name = listed_name(model)
     shortest = vendor_fact("caching").shortest.get(name, 0)
     basis = f"at the list price of {name} on {DATE}"
-    return basis, lambda size: price_of(model, size), shortest
+    return Tariff(name, basis, lambda size: price_of(model, size), shortest)
 
 
 def _print_table(bills: dict[str, Any]) -> None:

@@ -66,6 +66,8 @@ def _print_live(run: "LiveRun") -> None:
     else:
         print("The server gives no log-probabilities, so there is no entropy either.\n")
     _print_rows(run.distinct_answers)
+    if "seed" in run.refused:
+        print("The server takes no seed, so another run may count differently.\n")
     if run.cost:
         tokens = "{input_tokens:,} tokens in and {output_tokens:,} out"
         price = " come to ${dollars} at the list price of {priced_as}."

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from modelcall.hub.catalogue import OLLAMA_MODEL
+
 if TYPE_CHECKING:
     from modelcall.shop.transport import Server
 
 OLLAMA = "http://127.0.0.1:11434/v1"
-OLLAMA_MODEL = "smollm2:360m"
 DEADLINE = 120.0  # Seconds.
 LONGEST_DEADLINE = 86_400
 

@@ -34,6 +34,7 @@ class LiveRun:
     logprobs: list[Row] | None  # None if the server gives none.
     distinct_answers: list[Row]
     cost: Json | None  # None if the server gives no token counts.
+    refused: list[str]  # The settings that the server would not take.
 
 
 def measure(server: Server, seed: int, tries: int = TRIES) -> LiveRun:
@@ -61,7 +62,8 @@ def _measure(server: Server, seed: int, tries: int) -> LiveRun:
         texts = {_any_text(ask(temperature=t, max_tokens=TOKENS_A_TRY, seed=s)) for s in seeds}
         distinct.append({"T": t, "tries": tries, "distinct": len(texts)})
     bill = price_calls(completions, server.model)
-    return LiveRun(server.address, server.model, answer, logprobs, distinct, bill)
+    refused = sorted(server.refused)
+    return LiveRun(server.address, server.model, answer, logprobs, distinct, bill, refused)
 
 
 def _opening(completion: Json) -> str:
@@ -74,9 +76,8 @@ def _opening(completion: Json) -> str:
 
 def _any_text(completion: Json) -> str:
     """A hot try may draw the end token at once, and that is an answer like any other."""
-    message = only_choice(completion).get("message")
-    is_blank = isinstance(message, dict) and not str(message.get("content") or "").strip()
-    return "" if is_blank else _opening(completion)
+    content = only_choice(completion)["message"].get("content")
+    return _opening(completion) if str(content or "").strip() else ""
 
 
 def read_logprobs(completion: Json) -> list[Row] | None:

@@ -14,7 +14,7 @@ def characters_per_token(tokenizer: Tokenizer, text: str) -> float:
 
 
 def sweep_merges() -> tuple[list[float], list[float]]:
-    """Train a tokenizer of each size. Measure it on its own notes, and on held-back ones."""
+    """Train a tokenizer of each size, and try it on its own and on held-back notes."""
     notes, held_back = load_notes("training"), load_notes("validation")
     tokenizers = [train_bpe(notes, size) for size in SIZES]
     seen = [characters_per_token(t, notes) for t in tokenizers]

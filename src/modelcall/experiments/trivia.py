@@ -48,7 +48,7 @@ QUESTIONS = [
 
 
 def grade(reply: str, question: Question) -> str:
-    """Return "declined" for the fixed reply, "right" if the answer is there, or else "wrong"."""
+    """The fixed reply is "declined". Any other is "right" if it has the answer."""
     if NOT_FOUND.lower() in reply.lower():
         return "declined"
     words = re.findall(r"\w+", reply.lower())

@@ -71,7 +71,12 @@ def _download(name: str, filename: str) -> Path:
         raise ValueError(f"found no folder or public model {name!r} with a {filename}") from None
     except (errors.LocalEntryNotFoundError, errors.OfflineModeIsEnabled, HTTPError) as error:
         remedy = "run `modelcall download`" if name in DOWNLOADS else "check the name and try again"
+        response = getattr(error.__cause__ or error, "response", None)
+        when = (
+            f"later: the Hub said HTTP {response.status_code}"
+            if response
+            else "when you are online"
+        )
         raise NotDownloadedError(
-            f"{filename} of {name} is not on this machine and could not be fetched; "
-            f"{remedy} when you are online"
+            f"{filename} of {name} is not on this machine and could not be fetched; {remedy} {when}"
         ) from error

@@ -10,6 +10,7 @@ SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SMOLLM2_BASE = "HuggingFaceTB/SmolLM2-135M"
 SMOLLM2_LARGER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+OLLAMA_MODEL = "smollm2:360m"  # What Ollama calls SMOLLM2_LARGER.
 
 TOKENIZER_FILE = "tokenizer.json"
 WEIGHTS_FILE = "model.safetensors"

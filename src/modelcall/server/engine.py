@@ -32,8 +32,10 @@ class Engine:
 
     def count(self, job: Job) -> int:
         model = served_model(job.model)
-        reply_grammar(model, job)  # So that what could not be answered is not counted either.
-        return len(prompt_ids(model, job))
+        # What could not be answered is not counted either.
+        reply_grammar(model, job)
+        breakpoints(model, job, ids := prompt_ids(model, job))
+        return len(ids)
 
     def run(self, job: Job, check_client: Callable[[], None]) -> Generator[Event]:
         """Yield a job's events. Whatever is wrong with the request is raised before the first."""

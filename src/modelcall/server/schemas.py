@@ -51,9 +51,10 @@ def _follow(root: Json, pointer: str) -> Any:
     """Return what a reference points to. One that points nowhere is llguidance's to refuse."""
     node: Any = root if pointer.partition("/")[0] == "#" else None
     for key in unquote(pointer).split("/")[1:]:
-        node = (
-            node.get(key.replace("~1", "/").replace("~0", "~")) if isinstance(node, dict) else None
-        )
+        if isinstance(node, list):
+            node = {str(place): item for place, item in enumerate(node)}
+        name = key.replace("~1", "/").replace("~0", "~")
+        node = node.get(name) if isinstance(node, dict) else None
     return node
 
 
@@ -65,10 +66,11 @@ def _can_end(node: Any, doubted: dict[str, Any]) -> bool:
         return node[key] if isinstance(node.get(key), list) else []
 
     needed = listed("allOf")
-    if node.get("type") == "object" and isinstance(fields := node.get("properties"), dict):
+    kinds = listed("type") or [node.get("type")]
+    if kinds == ["object"] and isinstance(fields := node.get("properties"), dict):
         needed = needed + [fields.get(name) for name in set(map(str, listed("required")))]
-    if node.get("type") == "array" and node.get("minItems"):
-        needed = needed + (listed("prefixItems")[:1] or [node.get("items")])
+    if kinds == ["array"] and isinstance(least := node.get("minItems"), int) and least > 0:
+        needed = needed + [*listed("prefixItems"), node.get("items")][:least]
     choices = listed("anyOf") + listed("oneOf") or [True]
     return (
         str(node.get("$ref")) not in doubted

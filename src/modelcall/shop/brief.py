@@ -16,12 +16,17 @@ from modelcall.shop.window import ask_whole
 STALE = "the stock changed while the model wrote, so the table is out of date too; run it again"
 
 
-def write_brief(shop: Shop, server: Server, reread: Callable[[], Shop] | None = None) -> Brief:
+def write_brief(
+    shop: Shop,
+    server: Server,
+    reread: Callable[[], Shop] | None = None,
+) -> Brief:
     """Return a checked draft, or the reason why there is none."""
     try:
         draft = answer_text(ask_whole(server, draft_request(shop)))
     except TooLargeError as error:
-        brief = Brief(Status.NO_DRAFT, flags=(f"the shop is too large for a draft: {error}",))
+        reason = f"the shop is too large for a draft: {error}"
+        brief = Brief(Status.NO_DRAFT, flags=(reason,))
     except CallError as error:
         brief = Brief(Status.NO_DRAFT, flags=(str(error),))
     else:

@@ -13,7 +13,8 @@ _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?\d{1,3}")
 _NUMBER = re.compile(
     r"(?P<sign>[-−+]?)"
     r"(?P<whole>\d+|[1-9]\d{0,2}(?P<gap>[.,'’ \u00a0\u202f])\d{3}(?:(?P=gap)\d{3})*)"
-    r"(?:(?!(?P=gap))[.,](?P<fraction>\d*))?"
+    r"(?:(?!(?P=gap))[.,](?P<fraction>\d*))?",
+    re.ASCII,
 )
 
 

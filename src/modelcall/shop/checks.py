@@ -38,8 +38,8 @@ def wrong_claims(claims: Sequence[Claim], shop: Shop) -> Iterator[str]:
         if sku not in products:
             yield f"There is a claim about {sku}, which is not in the records."
         elif value != (truth := getattr(products[sku], fact)):
-            claimed = WORDING[fact].format(value)
-            yield f"{_label(products[sku])}: claimed {claimed}; the records give {truth}."
+            label, claimed = _label(products[sku]), WORDING[fact].format(value)
+            yield f"{label}: claimed {claimed}; the records give {truth}."
 
 
 def omissions(draft: str, shop: Shop) -> Iterator[str]:

@@ -14,6 +14,7 @@ from modelcall.shop.records import COLUMNS, Product, Shop
 from modelcall.shop.sheets import Row, column_places, sheet_rows
 
 LARGEST_FILE = 100_000_000  # Bytes.
+ENCODINGS = ["utf-8", "windows-1252"]  # For a file with no byte-order mark.
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # How .xlsx and .ods begin, and how .xls does.
 JSON_START = re.compile(r"\s*(\{|\[\s*[{\[\]])")  # A title such as [Stock] is no JSON.
 READERS = (read_text, read_text, read_count, read_count)  # In the order of COLUMNS.
@@ -47,10 +48,12 @@ def _decode(content: bytes) -> str:
         raise ValueError(f"it is larger than the limit of {LARGEST_FILE:,} bytes")
     if content.startswith(WORKBOOKS):
         raise ValueError("it is a workbook or an archive; save the sheet as CSV")
-    # A byte-order mark decides. Without one, these are tried in turn.
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
+    read = UnicodeDammit(content, user_encodings=ENCODINGS)
+    if "\0" in (text := read.unicode_markup or ""):
         raise ValueError("it is not text (it has NUL bytes); save it as CSV in UTF-8")
+    marked = read.detector.sniffed_encoding
+    if text and read.original_encoding not in ([marked] if marked else ENCODINGS):  # A guess.
+        raise ValueError(f"it is not valid {marked or ' or '.join(ENCODINGS)}; save it in UTF-8")
     return text
 
 

@@ -30,4 +30,4 @@ def fixture_server(draft: str = DRAFT, claims: object = CLAIMS) -> Server:
         wants_claims = "response_format" in json.loads(request.content)
         return httpx2.Response(200, json=authored(json.dumps(claims) if wants_claims else draft))
 
-    return Server("http://localhost/v1", "fixture", in_process=httpx2.MockTransport(answer))
+    return Server("http://localhost/v1", "fixture", 60, in_process=httpx2.MockTransport(answer))

@@ -33,6 +33,7 @@ BEFORE = {
     "on_hand": r"on[ _]hand(?::|:? (?:of|is|at)) ?|\b(?:there (?:are|is)|have|has|with|down to) ",
     "order": r"\b(?:(?:re)?order|buy|need|needs):? (?:another )?",
 }
+SHARED = re.compile(r"(?: \w+){0,2} (?:each|both|apiece)\b", re.I)  # Said of several products.
 IN_A_LIST = re.compile(r"(?:,|\band|\bor) $")  # As the 4 is in "order 6 vanilla and 4 strawberry".
 
 
@@ -88,6 +89,8 @@ def numbers(draft: str, shop: Shop) -> list[Number]:
         sentence = SENTENCE_END.split(text[: match.start()])[-1]
         goes_on = NUMBER.search(sentence) and IN_A_LIST.search(sentence)
         fact = _cued_fact(match) or (found[-1].fact if goes_on else None)
+        if SHARED.match(text, match.end()):
+            fact = None
         found.append(Number(match[0], _value(match[0]), _subject(match, named), fact))
     return found
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -21,16 +21,14 @@ def sheet_rows(text: str) -> Iterator[Row]:
     separator, top, header = _find_header(text)
     places, width = column_places(header, f"row {top}"), len(header)
     rows = {number: cells for number, cells in _filled_rows(text, separator) if number > top}
-    # Spare separators can do no harm after a column that we check, or on every row alike.
-    are_alike = len(rows) > 1 and len(set(map(len, rows.values()))) == 1
-    may_trail = width - 1 in places or are_alike
+    may_trail = width - 1 in places or _trail_alike(rows.values(), max(places))
     for number, cells in rows.items():
         if len(cells) > width and (not may_trail or "".join(cells[width:]).strip()):
             raise ValueError(
                 f"row {number} has {len(cells)} cells and the header has {width}; "
                 f"put quotes around a cell that holds {separator!r}"
             )
-        if any(("\n" in c or "\r" in c) and c.count(separator) >= width - 1 for c in cells):
+        if any(_holds_a_row(c, separator, places, width) for c in cells if "\n" in c or "\r" in c):
             raise ValueError(f"row {number} has a quote that runs on into the next row")
         cells += [""] * (max(places) + 1 - len(cells))
         yield f"row {number}", [cells[place] for place in places]
@@ -45,6 +43,20 @@ def column_places(header: Sequence[str], where: str) -> list[int]:
         if keys.count(key) > 1:
             raise ValueError(f"{where} has the column {column} more than once")
     return [keys.index(key) for key in KEYS]
+
+
+def _trail_alike(rows: Collection[list[str]], last_place: int) -> bool:
+    """Say whether spare separators end every row, and cannot have pushed a count out of place."""
+    next_cells = ("".join(cells[last_place + 1 : last_place + 2]).strip() for cells in rows)
+    return len(rows) > 1 and len(set(map(len, rows))) == 1 and not all(map(str.isdigit, next_cells))
+
+
+def _holds_a_row(cell: str, separator: str, places: list[int], width: int) -> bool:
+    """Tell a note of several lines from rows that two stray quotes have swallowed."""
+    lines = (line.split(separator) for line in cell.splitlines()[1:])
+    return cell.count(separator) >= width - 1 or any(
+        len(parts) > max(places) and parts[places[-1]].strip().isdigit() for parts in lines
+    )
 
 
 def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:

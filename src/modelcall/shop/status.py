@@ -6,7 +6,7 @@ from enum import StrEnum
 
 class Status(StrEnum):
     FACTS_ONLY = "FACTS_ONLY"  # No model was asked.
-    NEEDS_FACTUAL_REVIEW = "NEEDS_FACTUAL_REVIEW"  # There is a draft, with flags or without.
+    NEEDS_FACTUAL_REVIEW = "NEEDS_FACTUAL_REVIEW"  # A draft, with flags or without.
     NO_DRAFT = "NO_DRAFT"  # The call failed, or its reply was refused.
     STALE_SNAPSHOT = "STALE_SNAPSHOT"  # The records changed while the model wrote.
 

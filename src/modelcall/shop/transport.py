@@ -23,9 +23,10 @@ TOO_LARGE = ("context_length_exceeded", "exceed_context_size_error", "maximum co
 class Server:
     address: str  # The part before /chat/completions.
     model: str
-    deadline: float = 120  # Seconds, for the whole of one call.
+    deadline: float  # Seconds, for the whole of one call.
     key: str | None = field(default=None, repr=False)
     in_process: httpx2.BaseTransport | None = None  # Answers in place of the network.
+    refused: set[str] = field(default_factory=set, compare=False)  # Of OPTIONAL, so far.
 
     def ask(self, request: Json) -> Json:
         """Return the server's reply as JSON, or raise a `CallError` that says what went wrong."""
@@ -39,14 +40,16 @@ class Server:
             return within(self.deadline, lambda: self._exchange(client, request, ends))
 
     def _exchange(self, client: httpx2.Client, request: Json, ends: float) -> Json:
+        # Without logprobs, top_logprobs goes too.
+        request = {k: v for k, v in request.items() if not k.endswith(tuple(self.refused))}
         status, body = self._post(client, request, ends)
         if status == 200:
             return _as_object(body)
         said = body.decode("utf-8", "replace")
-        unknown = tuple(name for name in OPTIONAL if name in request and name in said)
-        if status in (400, 422) and unknown:  # Ask again without them, and so without top_logprobs.
-            plainer = {name: value for name, value in request.items() if not name.endswith(unknown)}
-            return self._exchange(client, plainer, ends)
+        unknown = [name for name in OPTIONAL if name in request and name in said]
+        if status in (400, 422) and unknown:
+            self.refused.update(unknown)
+            return self._exchange(client, request, ends)
         raise self._refusal(status, said)
 
     def _post(self, client: httpx2.Client, request: Json, ends: float) -> tuple[int, bytes]:
@@ -90,24 +93,27 @@ def within(seconds: float, work: Callable[[], T]) -> T:
         except Exception as error:
             result.set_exception(error)
 
-    Thread(target=run, daemon=True).start()  # A daemon cannot keep the program from ending.
+    Thread(target=run, daemon=True).start()  # A daemon lets the program end.
     try:
         return result.result(timeout=seconds)
     except TimeoutError:
-        raise ServerError(f"no whole reply came within the deadline of {seconds:g} s") from None
+        reason = f"no whole reply came within the deadline of {seconds:g} s"
+        raise ServerError(reason) from None
 
 
 def read_capped(response: httpx2.Response, ends: float) -> bytes:
-    """Count a reply's bytes as they come, since the length that it declares may be false."""
+    """Count a reply's bytes as they come, since its declared length may be false."""
     if 300 <= response.status_code < 400:
-        raise ServerError("the server redirects to another address, which we do not follow")
+        reason = "the server redirects to another address, which we do not follow"
+        raise ServerError(reason)
     if response.headers.get("Content-Encoding", "identity") != "identity":
         raise ReplyError("the reply is compressed, and we asked for it plain")
     body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk
         if len(body) > LARGEST_REPLY:
-            raise ReplyError(f"the reply is larger than the limit of {LARGEST_REPLY:,} bytes")
+            reason = f"the reply is larger than the limit of {LARGEST_REPLY:,} bytes"
+            raise ReplyError(reason)
         if time.monotonic() > ends:
             raise TimeoutError  # Nobody is waiting any more.
     return bytes(body)

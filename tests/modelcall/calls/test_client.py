@@ -2,8 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,6 +10,7 @@ import pytest
 
 from modelcall.calls import connect, connect_openai
 from modelcall.hub.catalogue import SMOLLM2
+from modelcall.loopback import hosting
 
 CHAPTER = Path(__file__).parents[3] / "docs/calls/request.md"
 SECRET = "secret-from-the-environment"
@@ -30,9 +30,12 @@ def listener(monkeypatch):
             heard.append(f"{self.path}\n{self.headers}")
             self.send_error(404)
 
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}"
+    with hosting(Handler) as address:
+        point_the_environment_at(address, monkeypatch)
+        yield SimpleNamespace(address=address, callers=callers, heard=heard)
+
+
+def point_the_environment_at(address, monkeypatch):
     for name in (
         "ANTHROPIC_BASE_URL",
         "OPENAI_BASE_URL",
@@ -55,9 +58,6 @@ def listener(monkeypatch):
         monkeypatch.setenv(name, SECRET)
     for name in ("ANTHROPIC_CUSTOM_HEADERS", "OPENAI_CUSTOM_HEADERS"):
         monkeypatch.setenv(name, f"X-Team: {SECRET}\nAuthorization: {SECRET}\nAccept: {SECRET}")
-    yield SimpleNamespace(address=address, callers=callers, heard=heard)
-    server.shutdown()
-    server.server_close()
 
 
 def test_a_build_takes_nothing_from_the_environment(all_downloads, listener, tmp_path):

@@ -96,6 +96,11 @@ def test_the_command_prices_a_chat_both_ways():
     assert "$0.028715" in run_cost(arguments).stdout
 
 
+def test_the_command_gives_the_list_price_and_not_a_discount_for_the_night():
+    bills = json.loads(run_cost("--input 1000 --output 1000 --model deepseek-r1 --json").stdout)
+    assert bills["without_caching"]["dollars"] == "0.00274"  # DeepSeek's $0.55 and $2.19.
+
+
 def test_the_command_knows_that_a_short_chat_is_not_cached():
     bills = json.loads(
         run_cost("--input 100 --output 9 --turns 5 --model claude-haiku-4-5 --json").stdout
@@ -107,6 +112,7 @@ def test_the_command_knows_that_a_short_chat_is_not_cached():
     ("arguments", "status", "named"),
     [
         ("--model gelato-1", 1, "gelato-1"),
+        ("--model=", 2, "--model is empty"),
         ("--price 1 much", 2, "output price"),
         ("--read -1", 2, "--read"),
         ("--turns 2 --read 5", 2, "--read"),

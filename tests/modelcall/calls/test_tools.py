@@ -1,4 +1,5 @@
 from datetime import date
+from functools import partial
 
 import jsonschema
 import pytest
@@ -70,9 +71,14 @@ def test_a_function_that_could_not_be_called_is_refused():
 
     def by_place(tubs, /): ...
 
-    for function in (later, by_place):
+    async def bit_by_bit():
+        yield
+
+    for function in (later, by_place, bit_by_bit):
         with pytest.raises(ValueError, match=function.__name__):
             describe(function)
+    with pytest.raises(ValueError, match="must be a function"):
+        describe(partial(order))
 
 
 def test_each_call_of_a_reply_is_answered_in_the_next_request(scripted):

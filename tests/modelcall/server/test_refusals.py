@@ -1,5 +1,6 @@
 import inspect
 import json
+from unittest.mock import Mock
 
 import anthropic
 import openai
@@ -8,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modelcall.hub.catalogue import SMOLLM2, SMOLLM2_BASE
-from modelcall.server import served
+from modelcall.server import schemas, served
 from modelcall.server.anthropic_request import MessagesRequest
 from modelcall.server.app import LARGEST_BODY
+from modelcall.server.job import Schema
 from modelcall.server.openai_request import ChatRequest
 
 MESSAGES, CHAT = "/v1/messages", "/v1/chat/completions"
@@ -93,6 +95,9 @@ def test_a_bad_message_request_names_its_field(post, change, named):
         (holding({"$ref": "#"}), "contain itself"),
         ({"$ref": "#/$defs/a", "$defs": {"a": holding({"$ref": "#/$defs/a"})}}, "contain itself"),
         (holding({"type": "array", "minItems": 1, "items": {"$ref": "#"}}), "contain itself"),
+        (holding({"$ref": "#"}) | {"type": ["object"]}, "contain itself"),
+        ({"anyOf": [holding({"$ref": "#/anyOf/0"})]}, "contain itself"),
+        ({"type": "array", "minItems": 2, "prefixItems": [{}, {"$ref": "#"}]}, "contain itself"),
         ({"anyOf": [{"$ref": f"#/{n}"} for n in range(300)]}, "references"),
         (nested(70), "nested more than"),
         ({"const": "a" * 200_000}, "longer than"),
@@ -107,12 +112,13 @@ def test_a_schema_that_nothing_fits_is_refused(post, schema, cause):
         assert cause in response.json()["error"]["message"]
 
 
-def test_a_name_that_is_required_twice_is_checked_once(post):
+def test_a_name_that_is_required_twice_is_checked_once(monkeypatch):
     schema = {"type": "null"}
-    for _ in range(30):
+    for _ in range(10):
         schema = holding(schema, required=["a", "a"])
-    body = {"model": SMOLLM2, "messages": [HELLO]} | shaped(schema)
-    assert post(f"{MESSAGES}/count_tokens", json=body).status_code in (200, 400)
+    monkeypatch.setattr(schemas, "_can_end", counted := Mock(wraps=schemas._can_end))
+    schemas.check_schema(Schema(schema, "schema"))
+    assert counted.call_count == 2 * 11  # Each level, and its one choice.
 
 
 def test_a_schema_may_refer_to_itself_if_it_can_stop(post):

@@ -1,25 +1,9 @@
 import json
-import sys
 
 import pytest
 
-from modelcall.cli import main
 from modelcall.shop.faults import http
 from modelcall.shop.fixture import CLAIMS, DRAFT, authored
-
-
-@pytest.fixture
-def modelcall(monkeypatch, capsys, tmp_path):
-    """Run the command in this process, and return its status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["modelcall", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture

@@ -54,6 +54,8 @@ def test_the_phrase_check_has_a_false_negative_and_a_false_positive():
         ("Order a dozen vanilla, or twenty-six, or -6.", ["dozen", "twenty-six", "-6"]),
         ("3 products are listed. Vanilla is low.", ["3"]),
         ("Order 6 vanilla, and 1 strawberry.", ["1"]),
+        ("Order 6 each of vanilla and strawberry.", ["6"]),
+        ("Vanilla and strawberry are low. Order 4 tubs of each.", ["4"]),
         ("Order 6 pistachio.", ["6"]),
         ("Order 6k vanilla.", ["6k"]),
         ("Buy 2 vanilla, 12 chocolate and 1 strawberry.", ["2", "12", "1"]),

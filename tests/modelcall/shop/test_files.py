@@ -44,6 +44,7 @@ def test_any_separator_line_ending_and_encoding(separator, ending, encoding):
         CLEAN.replace("\n", "\n,,,\n\n  \n"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("8\n", "8,\n").rstrip(),
+        CLEAN.replace("\n", ",by van,\n").replace(",by van,", ",note", 1),
         CLEAN.replace(",2,", ",2.0,").replace(",6\n", ", 6.00 \n"),
         CLEAN.replace(",", ";").replace(";2;", ";2,0;"),
         CLEAN.replace("è", "e\u0300"),
@@ -88,6 +89,7 @@ def test_a_count_with_one_meaning_is_read(cell, count):
         ("2.000", "ambiguous"),
         ("1.23E+03", "rounded"),
         ("1.200.00", "not a count"),
+        ("１,０００", "not a count"),
         ("1_0", "not a count"),
         ("NaN", "not a count"),
         ("2 tubs", "not a count"),
@@ -115,6 +117,8 @@ def product(**changes):
         (CLEAN + "A,a,1", "row 4, column reorder_point: it is empty"),
         (CLEAN + "A,a,1,200,8", "row 4 has 5 cells"),
         (HEADER.replace("\n", ",note\n") + "A,a,1,200,8,\nB,b,1,2,", "row 2 has 6 cells"),
+        (HEADER.replace("\n", ",note\n") + "A,a,1,200,8,\nB,b,2,500,9,", "row 2 has 6 cells"),
+        (HEADER.replace("\n", ",note,from\n") + 'A,a,1,5,"\nB,b,0,9,",x', "row 2 has a quote"),
         (CLEAN + 'A,"a,1,2\nB,b,3,4\n', "row 4 cannot be read"),
         (CLEAN + 'A,"a,1,2\nB,b",3,4\n', "row 4 has a quote that runs on"),
         (CLEAN + f"A,{'a' * 1001},1,2", "row 4, column name: it is longer"),
@@ -138,6 +142,15 @@ def product(**changes):
 def test_a_file_that_would_lose_or_shift_a_row_is_refused(text, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         parse_shop(text.encode())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [CLEAN.encode("utf-8-sig") + b"B,caf\xe9,1,2", f"{HEADER}A,抹茶、苺,1,2".encode("shift_jis")],
+)
+def test_an_encoding_is_never_guessed(content):
+    with pytest.raises(ValueError, match="save it in UTF-8"):
+        parse_shop(content)
 
 
 def test_a_workbook_gets_advice(tmp_path):

@@ -33,6 +33,20 @@ def test_a_blank_try_is_an_answer(experiment):
     assert (status, live["distinct_answers"][-1]["distinct"]) == (0, 2)
 
 
+def test_a_server_that_takes_no_seed_is_offered_one_once_and_the_receipt_says_so(experiment):
+    offers = []
+
+    def behave(request, _):
+        if "seed" in request:
+            offers.append(request)
+            return [http({"error": {"message": "Unknown argument: seed"}}, 400)]
+        return [http(authored("a"))]
+
+    status, output, _, live = experiment(behave)
+    assert (status, len(offers), live["refused"]) == (0, 1, ["seed"])
+    assert "takes no seed" in output
+
+
 def test_a_file_of_the_users_is_not_taken_for_a_receipt(modelcall, tmp_path):
     (theirs := tmp_path / "receipt.json").write_text('{"total": 4}')
     status, _, errors = modelcall("experiment")

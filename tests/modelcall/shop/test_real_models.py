@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from modelcall.experiments.live import measure, read_logprobs
-from modelcall.experiments.ollama import throwaway_ollama
 from modelcall.experiments.probabilities import entropy_floor
 from modelcall.hub.catalogue import SMOLLM2_LARGER
+from modelcall.ollama import throwaway_ollama
 from modelcall.sampling import log_softmax
 from modelcall.server import served_model
 from modelcall.shop import SHOP

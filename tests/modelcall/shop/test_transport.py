@@ -88,6 +88,16 @@ def test_an_address_may_be_typed_in_several_ways(path):
     assert live_server(f"http://localhost:1{path}", "m", 1).address == "http://localhost:1/v1"
 
 
+def test_an_escape_in_an_address_is_kept():
+    assert live_server("http://localhost/a%2Fb%3F", "m", 1).address == "http://localhost/a%2Fb%3F"
+
+
+@pytest.mark.parametrize("rest", ["", "localhost:port", "localhost:-1", "localhost/?", "a/v1#"])
+def test_an_address_that_would_be_misread_is_refused(rest):
+    with pytest.raises(ValueError, match="the server's address"):
+        live_server(f"http://{rest}", "m", 1)
+
+
 @pytest.mark.parametrize(
     ("spare", "has_draft"), [(-300, False), (0, False), (50, False), (256, True)]
 )
