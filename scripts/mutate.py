@@ -77,6 +77,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if min(arguments.mutants, arguments.pages) < 1:
         parser.error("--mutants and --pages must be 1 or more")
+    for place in arguments.only:
+        if not (arguments.book / place).exists():
+            parser.error(f"the book has no {place}")
     with tempfile.TemporaryDirectory(prefix="mutate-") as name:
         scratch = Path(name).resolve()
         left_out = shutil.ignore_patterns(".*", "__pycache__", "node_modules")

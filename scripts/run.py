@@ -1,5 +1,7 @@
 """Set the book up in .venv, then serve, build or test it. Needs only Python 3.11 or newer."""
 
+from __future__ import annotations  # So that an old Python gets as far as being told.
+
 import argparse
 import hashlib
 import os

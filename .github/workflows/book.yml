@@ -44,6 +44,8 @@ jobs:
       - uses: ./.github/actions/prepare
       - id: pages
         uses: actions/configure-pages@v6
+      # A reader's build carries on without the Run buttons. The published one must have them.
+      - run: python scripts/run.py setup && .venv/bin/modelcall download --browser
       - run: python scripts/run.py build
         env:
           BOOK_URL: ${{ steps.pages.outputs.base_url }}
