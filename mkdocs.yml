@@ -1,7 +1,7 @@
 site_name: Inside a Model Call
 site_description: How language models work, for developers who call them every day.
 site_url: !ENV [BOOK_URL, ""]
-copyright: Every result on these pages is checked against the code that gives it. MIT licence.
+copyright: Every result in the chapters is checked against the code that gives it. MIT licence.
 strict: true
 
 nav:
@@ -75,6 +75,7 @@ plugins:
 hooks:
   - theme/folder.py
   - theme/formulas.py
+  - theme/quoted_tokens.py
   - theme/browser.py
   - theme/labs.py
   - theme/gather.py

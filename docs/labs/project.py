@@ -121,7 +121,8 @@ With names for keys, the second of two products called vanilla would silently re
 A delivery may come while the model is writing. To notice, take
 [a fingerprint of the records](../project/brief.md#the-stock-moves) before and after. `shop` is a
 dictionary with a currency and the products. Write it with `json.dumps`, so that equal records
-always give the same text, and return that text's SHA-256 digest in hexadecimal.
+always give the same text, and keep its default spacing and escaping. Return that text's SHA-256
+digest in hexadecimal.
 """
 
 

@@ -49,7 +49,7 @@ class Bigram(Model):
             return counts  # With nothing to go on, every token is as good as another.
         seen = self.followers[token]
         counts[list(seen)] = list(seen.values())
-        with np.errstate(divide="ignore"):  # The logarithm of 0 is -inf, which means "never".
+        with np.errstate(divide="ignore"):  # log(0) is -inf, which means "never".
             return np.log(counts + self.alpha)
 
     def start(self, ids: ArrayLike) -> "LastToken":

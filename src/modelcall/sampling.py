@@ -24,7 +24,7 @@ def softmax_rows(scores: Array) -> Array:
 
 
 def softmax(logits: ArrayLike, temperature: float = 1.0) -> Array:
-    """Turn logits into probabilities. At temperature 0, the first best token gets everything.
+    """Turn logits into probabilities. At temperature 0, the first best takes all.
 
     ```python
     from modelcall.sampling import softmax
@@ -38,7 +38,7 @@ def softmax(logits: ArrayLike, temperature: float = 1.0) -> Array:
         raise ValueError(f"temperature must be finite and 0 or more, not {temperature}")
     if temperature == 0:
         return np.where(np.arange(len(scores)) == scores.argmax(), 1.0, 0.0)
-    # Shift before dividing. A gap can then overflow only to -inf, whose weight is rightly 0.
+    # Shift before dividing: a gap can then overflow only to -inf, whose weight is 0.
     with np.errstate(over="ignore", under="ignore"):
         return softmax_rows((scores - scores.max()) / temperature)
 

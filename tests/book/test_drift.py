@@ -1,8 +1,10 @@
 """The book's promise, tried on the book itself."""
 
+import re
 import subprocess
 import sys
 
+from driftgate.reading.includes import find_source
 from driftgate.reading.page import Block, read_page
 from driftgate.settings import find_site
 
@@ -33,6 +35,13 @@ def test_an_unknown_formula_command_fails_the_build(copy_book):
     status, output = book.run("mkdocs", "build", "-q")
     assert status == 1
     assert "setup.md:3: cannot set" in output
+
+
+def test_the_source_that_pages_show_fits_its_box(pytestconfig):
+    text = "".join(page.read_text("utf-8") for page in find_site(pytestconfig.rootpath).pages())
+    sources = [find_source(name, []) for name in re.findall(r'include="(modelcall.*?)"', text)]
+    assert sources
+    assert [line for source in sources for line in source.split("\n") if len(line) > 88] == []
 
 
 def test_the_code_on_every_page_passes_ruff(pytestconfig, tmp_path):

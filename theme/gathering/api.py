@@ -33,13 +33,13 @@ def fill(page: Page, pages: list[Page]) -> None:
     described = set(named)
     for module in sorted(set(named.values())):
         summary = _docstring(library.modules_collection[module]).partition("\n\n")[0]
-        append(page, [heading(module, module), _prose(summary)])
+        append(page, [heading(module, module.replace(".", ".<wbr>")), _prose(summary)])
         things = (thing for thing in named if named[thing] == module)
         for thing in sorted(things, key=lambda thing: (thing.parent.path, thing.lineno)):
             results = [result for result in _results(library, thing) if result not in described]
             described.update(results)
             append(page, [_describe(thing, f"{module}.{thing.name}")])
-            append(page, [_describe(result, result.path) for result in results])
+            append(page, [_describe(result, result.path, module) for result in results])
 
 
 @lru_cache(maxsize=1)
@@ -74,7 +74,9 @@ def _results(library: Any, thing: Any) -> Iterator[Any]:
     return filter(None, found)
 
 
-def _describe(thing: Any, anchor: str) -> str:
+def _describe(thing: Any, anchor: str, under: str = "") -> str:
+    """A class that is only returned is shown with its module, if that is not the one above it."""
+    home = f", from {thing.module.path}" if under not in ("", thing.module.path) else ""
     members = thing.all_members.values() if thing.is_class else []
     shown = [
         member
@@ -83,7 +85,7 @@ def _describe(thing: Any, anchor: str) -> str:
     ]
     inner = "".join(_describe(member, f"{anchor}.{member.name}") for member in shown)
     return (
-        f'<div class="api"><p class="signature" id="{anchor}">{_signature(thing)}</p>'
+        f'<div class="api"><p class="signature" id="{anchor}">{_signature(thing)}{home}</p>'
         f"{_prose(_docstring(thing))}{inner}</div>"
     )
 
@@ -104,10 +106,11 @@ def _signature(thing: Any) -> str:
     if thing.is_class and not parameters:  # A named tuple's fields are its parameters.
         fields = (f for f in thing.attributes.values() if "NamedTuple" in map(str, thing.bases))
         parameters = [f"{f.name}: {f.annotation}" for f in fields if "property" not in f.labels]
-    inside = ", ".join(f"<span>{escape(parameter)}</span>" for parameter in parameters)
+    # A line may break between two spans, so each holds its own punctuation.
+    inside = f"(<span>{',</span> <span>'.join(map(escape, parameters))})</span>"
     if thing.is_class:
-        return f"class <b>{thing.name}</b>({inside})".removesuffix("()")
-    return f"<b>{thing.name}</b>({inside}) <span>→ {escape(str(thing.returns))}</span>"
+        return f"class <b>{thing.name}</b>{inside if parameters else ''}"
+    return f"<b>{thing.name}</b>{inside} <span>→ {escape(str(thing.returns))}</span>"
 
 
 def _docstring(thing: Any) -> str:

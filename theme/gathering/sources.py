@@ -10,4 +10,4 @@ def fill(page: Page, pages: list[Page]) -> None:
     for citing in pages:
         if cited := section(citing, "sources"):
             title = heading(slugify(str(citing.title), "-"), link_to(citing, page))
-            append(page, [title, moved(cited, citing, page)])
+            append(page, [title, moved(cited, citing, page).replace("this page", "that page")])

@@ -42,7 +42,10 @@ def _text(text: str) -> str:
 
 
 def _output(text: str) -> str:
-    return f'<pre class="driftgate-output" tabindex="0"><samp>{_text(text)}</samp></pre>'
+    columns = (
+        " data-columns" if re.search(r"\S  +\S", text) else ""
+    )  # A theme should not wrap them.
+    return f'<pre class="driftgate-output" tabindex="0"{columns}><samp>{_text(text)}</samp></pre>'
 
 
 def _table(text: str) -> str:

@@ -12,14 +12,19 @@ BLOCK = 64  # Queries at a time. Their scores then fit in the processor's cache.
 
 def attention_weights(queries: Array, keys: Array, mask: Array | None = None) -> Array:
     """Score each query against each key, and turn its scores into shares."""
-    scores = (queries / math.sqrt(keys.shape[-1])) @ keys.swapaxes(-1, -2)  # (..., new, seen)
+    scores = (queries / math.sqrt(keys.shape[-1])) @ keys.swapaxes(-1, -2)
     if mask is not None:
         scores += mask
-    return softmax_rows(scores)
+    return softmax_rows(scores)  # (..., new, seen)
 
 
-def attention(queries: Array, keys: Array, values: Array, mask: Array | None = None) -> Array:
-    """Give each query the mean of the values, weighted by how well their keys match it."""
+def attention(
+    queries: Array,
+    keys: Array,
+    values: Array,
+    mask: Array | None = None,
+) -> Array:
+    """Give each query the mean of the values, weighted by how their keys match it."""
     return attention_weights(queries, keys, mask) @ values  # (..., new, width)
 
 

@@ -71,7 +71,12 @@ def join_heads(x: Array) -> Array:
     return x.transpose((0, 3, 1, 2, 4)).reshape(x.shape[0], x.shape[3], -1)
 
 
-def forward(weights: Weights, ids: Ids, start: int = 0, attend: Attend = attend_causally) -> Array:
+def forward(
+    weights: Weights,
+    ids: Ids,
+    start: int = 0,
+    attend: Attend = attend_causally,
+) -> Array:
     """Turn ids, (rows, new), into one vector a position, (rows, new, width)."""
     shape = weights.shape
     x = weights.embedding[ids]

@@ -23,9 +23,9 @@ def rms_norm(x: Array, gain: Array, epsilon: float) -> Array:
 
 
 def feed_forward(x: Array, gate: Array, up: Array, down: Array) -> Array:
-    """Detect features, let each through as far as its gate is open, and mix them back in."""
+    """Detect features, pass each as far as its gate is open, and mix them back in."""
     half = linear(x, gate) / 2
-    opening = half * (1 + np.tanh(half))  # SiLU: near 0 for a negative input, and else near it.
+    opening = half * (1 + np.tanh(half))  # SiLU, which is a smooth max(0, input).
     return linear(opening * linear(x, up), down)
 
 

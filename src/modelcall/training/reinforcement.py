@@ -11,13 +11,19 @@ QUESTIONS, TRIES = 6, 6  # In each step.
 
 
 def reinforce(
-    tuned: Parameters, judge: RewardModel, penalty: float, rng: np.random.Generator, steps: int = 60
+    tuned: Parameters,
+    judge: RewardModel,
+    penalty: float,
+    rng: np.random.Generator,
+    steps: int = 60,
 ) -> list[Parameters]:
     """Raise the reward, less `penalty` times the KL divergence from the tuned model."""
 
     def next_loss(current: Parameters) -> Loss:
         cases = [pick(TRAINING, rng) for _ in range(QUESTIONS)]
-        tried = [(c.question, reply) for c in cases for reply in replies(current, c, TRIES, rng)]
+        tried: list[tuple[str, str]] = []
+        for case in cases:
+            tried += [(case.question, r) for r in replies(current, case, TRIES, rng)]
         batch = Batch.of(tried)
         strayed = logprobs(current, batch) - logprobs(tuned, batch)
         rewards = (judge.score(tried) - penalty * strayed).reshape(QUESTIONS, TRIES)

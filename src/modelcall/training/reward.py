@@ -60,7 +60,7 @@ def rank_pairs(
 
 
 def ranking_loss(margins: Array) -> Array:
-    """Return the mean surprise at the rankings, where a margin in score is their log-odds."""
+    """Return the mean surprise at the rankings. A margin in score is a log-odds."""
     loss: Array = np.logaddexp(0, -margins).mean()
     return loss
 

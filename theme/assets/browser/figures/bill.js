@@ -20,7 +20,7 @@ book.figure("bill", "A chat's bill, with and without caching", ({ instructions, 
     const chat = chats[length.index];
     for (const { key, columns, total, top } of panels) {
       total.textContent = chat[key].totals[turns.index];
-      top.textContent = `$${chat.ceiling.toFixed(2)} a turn`;
+      top.textContent = `top of the scale: $${chat.ceiling.toFixed(2)}`;
       columns.forEach((column, turn) => {
         column.className = turn > turns.index ? "book-to-come" : "";
         chat[key].parts[turn].forEach((dollars, kind) => (column.children[kind].style.height = `${(100 * dollars) / chat.ceiling}%`));
