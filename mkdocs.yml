@@ -75,7 +75,7 @@ plugins:
 hooks:
   - theme/folder.py
   - theme/formulas.py
-  - theme/quoted_tokens.py
+  - theme/line_breaks.py
   - theme/browser.py
   - theme/labs.py
   - theme/gather.py

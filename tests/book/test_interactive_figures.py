@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from modelcall.figures import label
 from modelcall.figures.sampling import load_next_tokens
 from modelcall.hub import pyodide
 from modelcall.notes import load_notes
 from modelcall.sampling import softmax, top_k, top_p
-from modelcall.tokens import Tokenizer, train_bpe
+from modelcall.tokens import Tokenizer, show_spaces, train_bpe
 
 DOCS = Path(__file__).parents[2] / "docs"
 FIGURES = ["merges", "sampling", "attention", "rivals", "bill"]
@@ -76,11 +75,11 @@ def test_stepping_through_the_merges(open_figure, ours):
     for stage in data["stages"][1:4]:
         figure.get_by_role("button", name="Next").tap()
         so_far = Tokenizer(ours.vocabulary, ours.merges[: stage["number"]])
-        assert pieces.all_text_contents() == list(map(label, so_far.pieces(data["text"])))
+        assert pieces.all_text_contents() == list(map(show_spaces, so_far.pieces(data["text"])))
         made = b"".join(so_far.merges[-1]).decode()
-        assert set(figure.locator(".book-new").all_text_contents()) == {label(made)}
+        assert set(figure.locator(".book-new").all_text_contents()) == {show_spaces(made)}
     slide(figure, "Step", "End")
-    assert pieces.all_text_contents() == list(map(label, ours.pieces(data["text"])))
+    assert pieces.all_text_contents() == list(map(show_spaces, ours.pieces(data["text"])))
 
 
 @pytest.mark.skipif(not pyodide.is_here(), reason="run `modelcall download --browser`")
@@ -89,10 +88,10 @@ def test_typed_text_is_cut_by_the_same_python(open_figure, ours):
     field, pieces = figure.get_by_role("textbox"), figure.locator(".book-pieces > *")
     field.fill("")
     field.press_sequentially(text := "the mango sorbet")
-    expect(pieces).to_have_text(list(map(label, ours.pieces(text))), timeout=120_000)
+    expect(pieces).to_have_text(list(map(show_spaces, ours.pieces(text))), timeout=120_000)
     for text in ["", "x", "\"'\\n $& <b>🍦</b> アイス", "tub " * 30]:
         field.fill(text)
-        expect(pieces).to_have_text(list(map(label, ours.pieces(text))))
+        expect(pieces).to_have_text(list(map(show_spaces, ours.pieces(text))))
 
 
 def test_sliding_the_samplers_settings(open_figure):
@@ -115,7 +114,7 @@ def test_sliding_the_samplers_settings(open_figure):
     shows(top_p(top_k(hot, 5), 0.9))
     figure.get_by_role("radio", name=second.text).tap()
     shows(top_p(top_k(softmax(second.logits, 1.8), 5), 0.9))
-    assert [row[0] for row in rows_of(figure)[:8]] == list(map(label, second.favourites))
+    assert [row[0] for row in rows_of(figure)[:8]] == list(map(show_spaces, second.favourites))
     figure.get_by_role("slider", name="Top-k").tap(position={"x": 3, "y": 15})
     shows(softmax(second.logits, 0))
 

@@ -128,6 +128,16 @@ def test_an_edit_reaches_later_blocks_and_survives_until_reset(visit):
     assert first.editor.count() == 0
 
 
+def test_a_result_is_not_called_fresh_if_code_above_changed_while_it_ran(visit):
+    tab = visit(SOFTMAX)
+    first, later = block_of(tab, "tokens = ["), block_of(tab, "logits / logits.sum()")
+    first.edit("import time, numpy as np\ntime.sleep(3)\nlogits = np.ones(2)")
+    later.press("Run")
+    first.edit("logits = 1")
+    later.reaches("edited")
+    expect(later.status).to_contain_text("Code above has changed")
+
+
 def test_bad_code_leaves_the_page_usable(visit):
     tab = visit(SOFTMAX)
     block, other = block_of(tab, "logits / logits.sum()"), block_of(tab, "def plain_softmax")

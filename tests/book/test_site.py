@@ -133,6 +133,11 @@ def test_charts_take_the_ink_of_the_theme(site, open_tab, scheme):
     expect(tab.locator(".driftgate-chart text").first).to_have_css("fill", ink)
 
 
+def test_a_line_cannot_break_in_a_quoted_token_or_a_flag(site):
+    assert '"&nbsp;vanilla"' in (site.folder / "models/transformer/index.html").read_text("utf-8")
+    assert '"whole">--fixture<' in (site.folder / "project/checks/index.html").read_text("utf-8")
+
+
 def test_copying_a_block_leaves_its_output(site, open_tab):
     tab = open_tab(site.address, permissions=["clipboard-read", "clipboard-write"])
     tab.goto(site.address + "setup/")
