@@ -13,8 +13,7 @@ _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?\d{1,3}")
 _NUMBER = re.compile(
     r"(?P<sign>[-−+]?)"
     r"(?P<whole>\d+|[1-9]\d{0,2}(?P<gap>[.,'’ \u00a0\u202f])\d{3}(?:(?P=gap)\d{3})*)"
-    r"(?:(?!(?P=gap))[.,](?P<fraction>\d*))?",
-    re.ASCII,
+    r"(?:(?!(?P=gap))[.,](?P<fraction>\d*))?"
 )
 
 
@@ -26,6 +25,7 @@ def as_key(header: str) -> str:
 def read_text(cell: object) -> str:
     """Return a SKU or a name as it was typed, less the spaces around it."""
     text = unicodedata.normalize("NFC", str(_filled(cell)).strip())  # An é has two spellings.
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # So has a space.
     if len(text) > LONGEST_TEXT:
         raise ValueError(f"it is longer than {LONGEST_TEXT:,} characters")
     return text
@@ -54,6 +54,8 @@ def _filled(cell: object) -> str | Decimal:
 
 
 def _number_in(text: str) -> Decimal:
+    if not text.isascii():
+        text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)  # Any script's digits.
     if _AMBIGUOUS.fullmatch(text.removeprefix("+")):
         raise ValueError(
             f"{text!r} is ambiguous, since {text[-4]!r} marks thousands in some countries and "

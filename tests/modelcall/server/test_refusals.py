@@ -112,6 +112,11 @@ def test_a_schema_that_nothing_fits_is_refused(post, schema, cause):
         assert cause in response.json()["error"]["message"]
 
 
+def test_breakpoints_that_could_not_be_answered_are_not_counted(post):
+    body = {"model": SMOLLM2, "messages": [user(*[CACHED] * 5)]}
+    assert post(f"{MESSAGES}/count_tokens", json=body).status_code == 400
+
+
 def test_a_name_that_is_required_twice_is_checked_once(monkeypatch):
     schema = {"type": "null"}
     for _ in range(10):

@@ -47,6 +47,7 @@ def test_any_separator_line_ending_and_encoding(separator, ending, encoding):
         CLEAN.replace("\n", ",by van,\n").replace(",by van,", ",note", 1),
         CLEAN.replace(",2,", ",2.0,").replace(",6\n", ", 6.00 \n"),
         CLEAN.replace(",", ";").replace(";2;", ";2,0;"),
+        CLEAN.replace("e b", "e\u00a0b"),
         CLEAN.replace("è", "e\u0300"),
         "reorder_point,,note,name,sku,on_hand\n"
         '8,,"two\nlines, here",crème brûlée,007,2\n6,x,,Zoë’s €1 cone,CHO,12\n',
@@ -64,6 +65,7 @@ def test_an_untidy_file_gives_the_same_shop(text):
     [
         ("0.000", 0),
         ("+3", 3),
+        ("１２００", 1200),
         ("2E+00", 2),
         ("1,200,000", 1_200_000),
         ("1,200.00", 1200),
@@ -89,7 +91,7 @@ def test_a_count_with_one_meaning_is_read(cell, count):
         ("2.000", "ambiguous"),
         ("1.23E+03", "rounded"),
         ("1.200.00", "not a count"),
-        ("１,０００", "not a count"),
+        ("１,０００", "ambiguous"),
         ("1_0", "not a count"),
         ("NaN", "not a count"),
         ("2 tubs", "not a count"),
