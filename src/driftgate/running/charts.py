@@ -12,7 +12,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import Collection, QuadMesh
-from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.image import AxesImage, FigureImage
 from matplotlib.inset import InsetIndicator
@@ -23,6 +22,8 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.quiver import Quiver
 from matplotlib.table import Table
 from matplotlib.text import Annotation, Text
+
+from driftgate.running.looks import colours, look
 
 Description = dict[str, Any]
 
@@ -78,35 +79,22 @@ def _points(points: Any) -> Description:
     return {"x": _numbers(x), "y": _numbers(y)}
 
 
-def _colours(colours: Any) -> str:
-    return " ".join(to_hex(tuple(c), keep_alpha=c[3] < 1) for c in to_rgba_array(colours))
-
-
 def _mapped(artist: Collection | AxesImage | FigureImage) -> Description:
     """Describe values that are shown as colours."""
     samples, alpha = np.linspace(*artist.get_clim(), 5), artist.get_alpha()
     return {
         "values": _numbers(artist.get_array()),
         "opacity": _numbers(1 if alpha is None else alpha),
-        "colour_map": _colours(artist.get_cmap()(np.linspace(0, 1, 9))),
+        "colour_map": colours(artist.get_cmap()(np.linspace(0, 1, 9))),
         "colour_scale": {"from": _numbers(samples), "to": _numbers(artist.norm(samples))},
     }
-
-
-def _style(artist: Line2D | Patch | Collection) -> str:
-    """Describe what tells one series from another."""
-    if isinstance(artist, Line2D):
-        colours = [artist.get_color(), artist.get_markerfacecolor()]
-        marks = [artist.get_linestyle(), artist.get_marker(), artist.get_drawstyle()]
-        return " ".join(map(str, [*map(_colours, colours), *marks]))
-    colour = _colours(artist.get_facecolor()) or _colours(artist.get_edgecolor())
-    return f"{colour} {artist.get_hatch() or ''}".strip()
 
 
 @describe.register
 def _figure(figure: FigureBase) -> Description:
     """Describe all but the first child, which is the background."""
-    return _grouped(figure.get_children()[1:])
+    size = {"inches": _numbers(figure.get_size_inches())} if isinstance(figure, Figure) else {}
+    return size | _grouped(figure.get_children()[1:])
 
 
 @describe.register
@@ -143,6 +131,8 @@ def _axis(axis: Axis, shown: bool) -> Description:
         "label": axis.get_label_text(),
         "ticks": _numbers([place for place, _ in ticks]),
         "tick_labels": [label for _, label in ticks],
+        "tick_look": [look(label) for label in _tick_labels(axis, minor=False)[:1]],
+        "grid": any(tick.gridline.get_visible() for tick in axis.get_major_ticks()),
         "offset": axis.get_offset_text().get_text(),
     }
 
@@ -156,7 +146,7 @@ def _line(line: Line2D) -> Description:
     points: Any = line.get_xydata()
     if isinstance(line, AxLine):  # It has no data, so take the two ends that are drawn.
         points = (line.get_transform() - line.axes.transData).transform(points)  # type: ignore[union-attr]
-    return {"style": _style(line), **_points(points)}
+    return look(line) | _points(points)
 
 
 @describe.register
@@ -166,7 +156,7 @@ def _indicator(indicator: InsetIndicator) -> Description:
 
 @describe.register
 def _patch(patch: Patch) -> Description:
-    style = {"style": _style(patch)}
+    style = look(patch)
     if isinstance(patch, Rectangle):
         box = _numbers([*patch.get_xy(), patch.get_width(), patch.get_height()])
         return style | dict(zip(("x", "y", "width", "height"), box, strict=True))
@@ -187,7 +177,7 @@ def _collection(collection: Collection) -> Description:
     description["widths"] = _numbers(collection.get_linewidth())
     if collection.get_array() is not None:
         return description | _mapped(collection)
-    return description | {"style": _style(collection)}
+    return description | look(collection)
 
 
 @describe.register
@@ -197,16 +187,17 @@ def _image(image: AxesImage | FigureImage) -> Description:
 
 @describe.register
 def _text(text: Text) -> Description:
-    description = {"text": text.get_text(), **_points(text.get_unitless_position())}
+    description = {"text": text.get_text(), **look(text), **_points(text.get_unitless_position())}
     if isinstance(text, Annotation):
         x, y = text.xy
         description["target"] = _points([text.convert_xunits(x), text.convert_yunits(y)])
+        description["arrow"] = look(text.arrow_patch) if text.arrow_patch else None
     return description
 
 
 @describe.register
 def _legend(legend: Legend) -> Description:
-    keys = [_style(k) for k in legend.legend_handles if isinstance(k, Line2D | Patch | Collection)]
+    keys = [look(key) for key in legend.legend_handles if key]
     entries = [text.get_text() for text in legend.get_texts()]
     return {"title": legend.get_title().get_text(), "entries": entries, "keys": keys}
 
