@@ -40,6 +40,7 @@ nav:
       - reference/cheatsheet.md
       - reference/glossary.md
       - reference/bugs.md
+      - reference/errors.md
       - reference/commands.md
       - reference/api.md
       - reference/models.md

@@ -152,7 +152,8 @@ class CountRequest(Cacheable):
         kind, budget = self.thinking.type, self.thinking.budget_tokens
         effort = self.output_config.effort
         if (kind == "enabled") != (budget is not None):
-            raise RequestError("thinking.budget_tokens", "the type 'enabled', and no other, has it")
+            reason = "the type 'enabled' needs it, and no other type takes it"
+            raise RequestError("thinking.budget_tokens", reason)
         if effort and kind != "adaptive":
             raise RequestError("output_config.effort", "here it steers only adaptive thinking")
         return BUDGETS[effort or "high"] if kind == "adaptive" else budget or 0

@@ -87,7 +87,8 @@ class ResponseFormat(Fields):
     def required(self) -> Schema | None:
         named, field = self.json_schema, "response_format.json_schema"
         if (self.type == "json_schema") != (named is not None):
-            raise RequestError(field, "the type 'json_schema', and no other, has it")
+            reason = "the type 'json_schema' needs it, and no other type takes it"
+            raise RequestError(field, reason)
         if named:
             described = {"description": named.description} if named.description else {}
             return Schema(named.json_schema | described, f"{field}.schema")
@@ -132,7 +133,8 @@ class ChatRequest(Fields):
             raise RequestError("max_tokens", "give this or max_completion_tokens, not both")
         choice = self.tool_choice
         if (choice.type == "function") != (choice.function is not None):
-            raise RequestError("tool_choice.function", "the type 'function', and no other, has it")
+            reason = "the type 'function' needs it, and no other type takes it"
+            raise RequestError("tool_choice.function", reason)
         return Job(
             self.model,
             [part for i, m in enumerate(self.messages) for part in _parts(m, f"messages.{i}")],
@@ -161,7 +163,8 @@ def _tool(function: Function, field: str) -> Tool:
 def _parts(message: Message, field: str) -> Iterator[Part]:
     text = layout.BETWEEN_PARTS.join(part.text for part in message.content)
     if (message.role == "tool") != (message.tool_call_id is not None):
-        raise RequestError(f"{field}.tool_call_id", "the role 'tool', and no other, has it")
+        reason = "the role 'tool' needs it, and no other role takes it"
+        raise RequestError(f"{field}.tool_call_id", reason)
     if message.tool_calls and message.role != "assistant":
         raise RequestError(f"{field}.tool_calls", "only the assistant can call a tool")
     if not message.content and not message.tool_calls:
