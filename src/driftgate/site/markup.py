@@ -42,9 +42,8 @@ def _text(text: str) -> str:
 
 
 def _output(text: str) -> str:
-    columns = (
-        " data-columns" if re.search(r"\S  +\S", text) else ""
-    )  # A theme should not wrap them.
+    # So that a theme which wraps long lines can spare those that are lined up.
+    columns = " data-columns" if re.search(r"\S  +\S", text) else ""
     return f'<pre class="driftgate-output" tabindex="0"{columns}><samp>{_text(text)}</samp></pre>'
 
 

@@ -51,10 +51,11 @@ def _follow(root: Json, pointer: str) -> Any:
     """Return what a reference points to. One that points nowhere is llguidance's to refuse."""
     node: Any = root if pointer.partition("/")[0] == "#" else None
     for key in unquote(pointer).split("/")[1:]:
-        if isinstance(node, list):
-            node = {str(place): item for place, item in enumerate(node)}
         name = key.replace("~1", "/").replace("~0", "~")
-        node = node.get(name) if isinstance(node, dict) else None
+        try:
+            node = node[int(name) if isinstance(node, list) else name]
+        except (LookupError, TypeError, ValueError):
+            return None
     return node
 
 
