@@ -12,12 +12,12 @@ from scipy import special, stats
 
 from driftgate import yields
 from modelcall.calls.costs import Price
-from modelcall.figures import attention, bill, label, merges, rivals, sampling
+from modelcall.figures import attention, bill, merges, rivals, sampling
 from modelcall.hub.catalogue import SMOLLM2, WEIGHTS_FILE
 from modelcall.models import load_model
 from modelcall.notes import load_notes
 from modelcall.replies import Reply, Token
-from modelcall.tokens import train_bpe
+from modelcall.tokens import show_spaces, train_bpe
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ WORDS = st.sampled_from([" the", " vanilla", "crème", "🍦", "llll", "  ", "'l
 def test_the_stages_lead_from_the_bytes_to_the_tokens(tokenizer, parts):
     stages = merges.stages(tokenizer, text := "".join(parts))
     assert len(stages[0].pieces) == len(text.encode())
-    assert stages[-1].pieces == [label(piece) for piece in tokenizer.pieces(text)]
+    assert stages[-1].pieces == [show_spaces(piece) for piece in tokenizer.pieces(text)]
     for before, after in pairwise(stages):
         assert after.number > before.number
         assert len(before.pieces) - len(after.pieces) == len(after.made) > 0
