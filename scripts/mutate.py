@@ -78,9 +78,10 @@ def draw(first: Copy, reaches: list[Reach], arguments: argparse.Namespace) -> li
 
 
 def run(scratch: Path, arguments: argparse.Namespace) -> Counter[str]:
-    idle: SimpleQueue[Copy] = SimpleQueue()
-    for number in range(MOST_AT_ONCE):
-        idle.put(first := Copy.of(arguments.book, scratch / f"book-{number}"))
+    copies = [Copy.of(arguments.book, scratch / f"book-{n}") for n in range(MOST_AT_ONCE)]
+    first, idle = copies[0], SimpleQueue[Copy]()
+    for copy in copies:
+        idle.put(copy)
     reaches = measure_reach(first.pages, first.root / LIBRARY, scratch)
 
     def attempt(mutant: Mutant) -> str:

@@ -14,6 +14,7 @@ import psutil
 from benchmarks.sites import ROOT
 from benchmarks.timing import row, seconds
 from driftgate.reading.page import Block, read_page
+from driftgate.running.processes import THREADS
 from driftgate.running.runner import CORES, MOST_AT_ONCE
 from driftgate.settings import find_site
 
@@ -24,7 +25,7 @@ def _run_code_alone() -> None:
     assert site
     pages = [read_page(path, site.settings).steps for path in site.pages()]
     scripts = ["\n".join(s.code for s in steps if isinstance(s, Block)) for steps in pages]
-    threads = {"OPENBLAS_NUM_THREADS": str(CORES // MOST_AT_ONCE)}
+    threads = dict.fromkeys(THREADS, str(CORES // MOST_AT_ONCE))
     environment = os.environ | threads | {"MPLBACKEND": "agg", "HF_HUB_OFFLINE": "1"}
 
     def run(script: str) -> None:

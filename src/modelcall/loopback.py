@@ -4,6 +4,7 @@ import socket
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -18,10 +19,14 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+@cache
+def _without_proxy() -> urllib.request.OpenerDirector:
+    return urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
 def try_reading(request: str | urllib.request.Request) -> str:
     """Return what a server that we started sends, or nothing if it is not answering yet."""
-    without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with suppress(OSError), without_proxy.open(request, timeout=30) as response:
+    with suppress(OSError), _without_proxy().open(request, timeout=30) as response:
         return str(response.read().decode())
     return ""
 
